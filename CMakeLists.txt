@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(xtcbench VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+# Another project that adds this one gets the library alone, and needs none of the harness's
+# dependencies. A cross build gets the guests but not the host program.
+option(XTC_BUILD_GUESTS "Build the programs that run checks and workloads" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(XTC_BUILD_TOOL "Build xtcbench" ON
+  "XTC_BUILD_GUESTS;NOT CMAKE_CROSSCOMPILING" OFF)
+option(XTC_BUILD_TESTS "Build the unit tests and the examples" OFF)
+option(XTC_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  # Figures are quoted at -O2, as distributions and most users build.
+  string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>" $<$<BOOL:${XTC_WERROR}>:-Werror>)
+# Internal headers are included by their path from the top: "core/task.hpp".
+include_directories(${PROJECT_SOURCE_DIR})
+include(GNUInstallDirs)
+
+if(XTC_BUILD_TESTS)
+  enable_testing()
+endif()
+
+add_subdirectory(substrates)
+add_subdirectory(core)
+if(XTC_BUILD_GUESTS)
+  add_subdirectory(harness)
+endif()

@@ -1,0 +1,1 @@
+# The guest, and the host program that drives it.
