@@ -1,0 +1,34 @@
+// A command, described as data, so that only parser.cpp needs the argument library.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace xtc::cli {
+
+struct Option {
+  // "-o,--output", or a bare word for a positional argument.
+  std::string names;
+  // Where the value goes. A bool makes a flag, and a vector an option that may be repeated.
+  std::variant<bool*, int*, double*, std::string*, std::vector<std::string>*> value;
+  std::string placeholder;  // "FILE"
+  std::string help;
+  std::vector<std::string> choices = {};  // in any letter case; empty allows anything
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;
+  std::vector<Option> options;
+  // Returns the exit code. It owns what the options point to, by holding a shared_ptr.
+  std::function<int()> run;
+};
+
+// Parses the arguments and runs the command that they name. Returns the exit code.
+int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+
+}  // namespace xtc::cli
