@@ -1,5 +1,7 @@
 # The guest, and the host program that drives it.
 
+add_subdirectory(protocol)
+add_subdirectory(guest)
 
 if(XTC_BUILD_TOOL)
   add_subdirectory(cli)

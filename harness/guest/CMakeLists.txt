@@ -1,0 +1,56 @@
+# The guests, all in <build>/guests/:
+#
+#   xtc-guest-<substrate>      the checks and workloads on one substrate
+#   xtc-guest-peers            the same workloads on other runtimes; host only
+#   link-<shape>.txt           a guest that lacks only a user's switch (target xtc-kit-<shape>).
+#                              Finish it, in that folder: c++ switch.o @link-<shape>.txt -o guest
+
+option(XTC_STATIC_GUESTS "Link the guests statically; sanitizers and Valgrind need it off" ON)
+set(guest_folder ${PROJECT_BINARY_DIR}/guests)
+find_package(Threads REQUIRED)
+
+# main, the registries and the protocol. It knows nothing of libxtc.
+add_library(xtc-guest-frame STATIC
+  by_hand.cpp check.cpp main.cpp serve.cpp session.cpp verdict.cpp workload.cpp
+  system/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+target_link_libraries(xtc-guest-frame PUBLIC xtc-protocol Threads::Threads)
+target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${XTC_STATIC_GUESTS}>:-static>)
+
+# Checks and workloads that use libxtc's public API: compiled once. They register themselves, so
+# they are linked as objects; an archive would leave them out.
+add_library(xtc-guest-common OBJECT
+  pollers.cpp
+)
+target_include_directories(xtc-guest-common PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+
+# Those that include substrates/selected.hpp: compiled again for each guest.
+add_library(xtc-guest-per-substrate INTERFACE)
+target_sources(xtc-guest-per-substrate INTERFACE
+  identity.cpp
+)
+
+function(xtc_add_guest substrate)
+  add_executable(xtc-guest-${substrate} ${ARGN})
+  target_link_libraries(xtc-guest-${substrate} PRIVATE
+    xtc-guest-frame xtc-guest-common xtc-guest-per-substrate xtc-substrate-${substrate}
+    $<TARGET_NAME_IF_EXISTS:xtc-runtime-${substrate}>)
+  set_target_properties(xtc-guest-${substrate} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${guest_folder})
+endfunction()
+
+foreach(substrate IN LISTS XTC_SUBSTRATES)
+  xtc_add_guest(${substrate})
+endforeach()
+
+foreach(shape xtc fcontext ucontext)
+  if(TARGET xtc-substrate-foreign-${shape})
+    xtc_add_guest(foreign-${shape} EXCLUDE_FROM_ALL)
+    add_custom_target(xtc-kit-${shape} DEPENDS xtc-guest-foreign-${shape})
+    set_target_properties(xtc-guest-foreign-${shape} PROPERTIES
+      OUTPUT_NAME link-${shape} SUFFIX .txt
+      CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-P;${CMAKE_CURRENT_SOURCE_DIR}/record_link.cmake;--")
+  endif()
+endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(peers)
+endif()

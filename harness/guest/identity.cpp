@@ -1,0 +1,13 @@
+#include "harness/guest/identity.hpp"
+
+#include "substrates/selected.hpp"
+
+namespace xtc::guest {
+
+protocol::Identity identity() {
+  protocol::Identity self{substrates::Selected::name};
+  if (!substrates::Selected::guarantees.fp_control) self.unpromised.emplace_back("abi/fp-control");
+  return self;
+}
+
+}  // namespace xtc::guest

@@ -1,0 +1,7 @@
+#include "harness/guest/identity.hpp"
+
+namespace xtc::guest {
+
+std::vector<protocol::PollerInfo> pollers() { return {}; }
+
+}  // namespace xtc::guest

@@ -1,0 +1,88 @@
+#include "harness/guest/serve.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "harness/guest/check.hpp"
+#include "harness/guest/identity.hpp"
+#include "harness/guest/session.hpp"
+#include "harness/guest/system/system.hpp"
+#include "harness/guest/workload.hpp"
+
+namespace xtc::guest {
+namespace {
+
+using protocol::Status;
+
+void begin(const std::string& poller, bool emulated) {
+  session().poller = poller;
+  session().emulated = emulated;
+  set_environment("XTC_POLLER", poller.c_str());
+}
+
+bool read_line(std::string& line) {
+  line.clear();
+  for (int c = std::getchar(); c != EOF; c = std::getchar()) {
+    if (c == '\n') return true;
+    line += static_cast<char>(c);
+  }
+  return !line.empty();
+}
+
+}  // namespace
+
+void serve(const protocol::Describe&) {
+  session().send(identity());
+  for (const protocol::PollerInfo& poller : pollers()) session().send(poller);
+  for (const Check& c : checks()) {
+    session().send(protocol::CheckInfo{c.name, c.promise, c.depends_on, c.per_poller, c.native_only,
+                                       c.single_step, c.slow});
+  }
+  for (const Workload& w : workloads()) {
+    session().send(protocol::WorkloadInfo{w.name, w.substrate, w.unit, w.per, w.per_poller,
+                                          w.deterministic, w.native_only, w.on_request});
+  }
+  session().send(protocol::Verdict{Status::pass});
+}
+
+void serve(const protocol::RunCheck& request) {
+  const auto check = std::find_if(checks().begin(), checks().end(),
+                                  [&](const Check& c) { return c.name == request.name; });
+  if (check == checks().end()) abandon({Status::error, "no check is named " + request.name});
+  begin(request.poller, request.emulated);
+  session().waivers = request.waivers;
+  check->body();
+  if (session().expects_death) fail("the program should have ended, but it ran on");
+  const std::string& warnings = session().warnings;
+  session().send(protocol::Verdict{warnings.empty() ? Status::pass : Status::warn, warnings});
+}
+
+void serve(const protocol::RunWorkload& request) {
+  const auto workload =
+      std::find_if(workloads().begin(), workloads().end(), [&](const Workload& w) {
+        return w.name == request.name && w.substrate == request.substrate;
+      });
+  if (workload == workloads().end())
+    abandon({Status::error, "no workload is named " + request.name});
+  begin(request.poller, request.emulated);
+  Run run(std::max<std::uint64_t>(request.operations, 1));
+  workload->body(run);
+  if (run.done() == 0) fail("the workload measured nothing");
+  session().send(protocol::Measurement{run.done(), run.wall_ns(), run.cpu_ns(), run.value()});
+}
+
+void serve_host() {
+  for (std::string line; read_line(line);) {
+    const auto request = protocol::decode_request(line);
+    if (!request) abandon({Status::error, "the guest cannot read this request: " + line});
+    const auto* check = std::get_if<protocol::RunCheck>(&*request);
+    if (const auto ended = check && check->fork ? run_forked(serve, *check) : std::nullopt) {
+      session().send(*ended);
+      continue;
+    }
+    std::visit([](const auto& alternative) { serve(alternative); }, *request);
+    if (check) return;
+  }
+}
+
+}  // namespace xtc::guest

@@ -1,0 +1,105 @@
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "harness/guest/system/system.hpp"
+#include "harness/guest/verdict.hpp"
+#include "harness/protocol/protocol.hpp"
+
+namespace xtc::guest {
+namespace {
+
+constexpr struct {
+  int number;
+  const char* name;
+} fatal_signals[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
+                     {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
+
+void on_fatal_signal(int number, siginfo_t* info, void*) {
+  // Only a signal that the kernel raised has an address.
+  const auto address = info->si_code > 0 ? reinterpret_cast<std::uintptr_t>(info->si_addr) : 0;
+  for (const auto& signal : fatal_signals) {
+    if (signal.number != number) continue;
+    const protocol::CrashLine line(signal.name, address);
+    write_output({line.text, line.size});
+  }
+  // Not raised again: QEMU would write a core file.
+  _exit(128 + number);
+}
+
+}  // namespace
+
+void report_crashes() {
+  // The stack pointer may be what is broken.
+  alignas(16) static char handler_stack[128 * 1024];
+  stack_t stack{};
+  stack.ss_sp = handler_stack;
+  stack.ss_size = sizeof handler_stack;
+  sigaltstack(&stack, nullptr);
+
+  struct sigaction action{};
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  for (const auto& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
+}
+
+std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&),
+                                          const protocol::RunCheck& request) {
+  const pid_t child = fork();
+  if (child < 0) return std::nullopt;
+  if (child == 0) {
+    const int nothing = open("/dev/null", O_RDONLY);
+    dup2(nothing, STDIN_FILENO);
+    close(nothing);
+    body(request);
+    std::exit(EXIT_SUCCESS);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(status)) return protocol::Ended{0, strsignal(WTERMSIG(status))};
+  return protocol::Ended{static_cast<std::uint64_t>(WEXITSTATUS(status))};
+}
+
+void write_output(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(STDOUT_FILENO, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void set_environment(const char* name, const char* value) {
+  if (*value != '\0') {
+    setenv(name, value, 1);
+  } else {
+    unsetenv(name);
+  }
+}
+
+std::uint64_t process_cpu_ns() {
+  timespec now{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
+}
+
+std::uint64_t resident_bytes() {
+  // Unlike statm, this file is exact: the kernel walks the page tables for it.
+  std::FILE* file = std::fopen("/proc/self/smaps_rollup", "r");
+  if (file == nullptr) skip("this system has no /proc/self/smaps_rollup to measure memory with");
+  unsigned long long kibibytes = 0;
+  const int found = std::fscanf(file, "%*[^\n] Rss: %llu", &kibibytes);
+  std::fclose(file);
+  REQUIRE_EQ(found, 1);
+  return kibibytes * 1024;
+}
+
+}  // namespace xtc::guest

@@ -1,0 +1,29 @@
+// What the guest needs from the operating system.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "harness/protocol/protocol.hpp"
+
+namespace xtc::guest {
+
+// Turns a fatal signal or exception into a Crash reply.
+void report_crashes();
+
+// Runs `body` in a forked child that has no standard input, and waits. Empty, with nothing run,
+// where there is no fork().
+std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&),
+                                          const protocol::RunCheck& request);
+
+// Unbuffered, and safe in a signal handler.
+void write_output(std::string_view bytes);
+
+// An empty value removes the variable.
+void set_environment(const char* name, const char* value);
+
+std::uint64_t process_cpu_ns();
+std::uint64_t resident_bytes();
+
+}  // namespace xtc::guest

@@ -1,0 +1,40 @@
+#include "harness/guest/workload.hpp"
+
+#include <chrono>
+
+#include "harness/guest/system/system.hpp"
+
+namespace xtc::guest {
+namespace {
+
+std::vector<Workload>& registry() {
+  static std::vector<Workload> all;
+  return all;
+}
+
+std::uint64_t wall_clock_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+// The CPU clock is a system call, so it is read outside the wall-clock interval.
+void Run::start() {
+  cpu_ns_ -= process_cpu_ns();
+  wall_ns_ -= wall_clock_ns();
+}
+
+void Run::stop(std::uint64_t done) {
+  wall_ns_ += wall_clock_ns();
+  cpu_ns_ += process_cpu_ns();
+  done_ += done;
+}
+
+bool add_workload(const Workload& workload) noexcept {
+  registry().push_back(workload);
+  return true;
+}
+
+const std::vector<Workload>& workloads() { return registry(); }
+
+}  // namespace xtc::guest
