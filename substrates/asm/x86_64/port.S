@@ -1,0 +1,20 @@
+// x86-64 System V: the way into a new context. The switch itself is in port.hpp.
+#include "substrates/asm/object.inc"
+
+  claim_features 0xc0000002, 1  // GNU_PROPERTY_X86_FEATURE_1_AND: indirect branch tracking
+
+// Jumps rather than calls: `entry` never returns, so a call would leave the return predictor one
+// entry too deep, and every later return of the resumer would be mispredicted.
+function xtc_asm_start
+  .cfi_startproc
+  .cfi_undefined %rip
+  endbr64
+  movq 8(%rsp), %rdi
+  jmpq *16(%rsp)
+
+// The return address of `entry`. Unwinders look up the byte before it, find no caller, and stop.
+function xtc_asm_outermost
+  ud2
+  .cfi_endproc
+end_function xtc_asm_outermost
+end_function xtc_asm_start

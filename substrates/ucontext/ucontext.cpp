@@ -1,0 +1,39 @@
+#include "substrates/ucontext/ucontext.hpp"
+
+#include "substrates/ucontext/posix.hpp"
+
+namespace xtc::substrates {
+namespace {
+
+void start(Ucontext::Context& context) {
+  context.initial_fp_control.install();
+  context.entry(context.argument);
+}
+
+// glibc leaves the maker's frame pointer in a new context, which would lead a profiler from the
+// fiber's stack into a frame that may be long gone.
+void end_frame_chain([[maybe_unused]] mcontext_t& registers) {
+#if defined(__linux__) && defined(__x86_64__)
+  registers.gregs[REG_RBP] = 0;
+#elif defined(__linux__) && defined(__i386__)
+  registers.gregs[REG_EBP] = 0;
+#elif defined(__linux__) && defined(__arm__)
+  registers.arm_r7 = 0;
+  registers.arm_fp = 0;
+#endif
+}
+
+}  // namespace
+
+bool Ucontext::make(Context& context, Stack stack, Entry entry, void* argument,
+                    FpControl fp_control) {
+  context.entry = entry;
+  context.argument = argument;
+  context.initial_fp_control = fp_control;
+  getcontext(&context.registers);
+  posix::make<makecontext, Context, start>(context.registers, stack, context);
+  end_frame_chain(context.registers.uc_mcontext);
+  return true;
+}
+
+}  // namespace xtc::substrates
