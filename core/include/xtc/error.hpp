@@ -1,0 +1,84 @@
+// How the C++ API reports failure and takes time.
+#pragma once
+
+#include <xtc.h>
+
+#include <cerrno>
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+
+namespace xtc {
+
+// A failed call. `code` is one of XTC_E_*; with XTC_E_IO, `os_error` is the errno.
+class XTC_API Error : public std::exception {
+ public:
+  explicit Error(int code) noexcept : code_(code), os_error_(code == XTC_E_IO ? errno : 0) {}
+
+  int code() const noexcept { return code_; }
+  int os_error() const noexcept { return os_error_; }
+  const char* what() const noexcept override { return xtc_strerror(code_); }
+
+ private:
+  int code_;
+  int os_error_;
+};
+
+// What unwinds a cancelled fiber. It is no std::exception, so that ordinary handlers let it pass.
+// If `catch (...)` swallows it, the next wait throws it again.
+struct XTC_API Cancelled{};
+
+// Any std::chrono duration, rounded up to nanoseconds. One that has run out is zero.
+class Duration {
+ public:
+  template <class Rep, class Period>
+  constexpr Duration(std::chrono::duration<Rep, Period> duration) {
+    // Compared as floating point, since hours::max() overflows any conversion to nanoseconds.
+    const double ns = std::chrono::duration<double, std::nano>(duration).count();
+    if (ns >= static_cast<double>(longest)) {
+      ns_ = longest;
+    } else if (ns > 0) {
+      ns_ = std::chrono::ceil<std::chrono::nanoseconds>(duration).count();
+    }
+  }
+
+  constexpr std::int64_t ns() const noexcept { return ns_; }
+
+ private:
+  static constexpr std::int64_t longest = INT64_MAX / 2;  // 146 years; safe to add to the clock
+  std::int64_t ns_ = 0;
+};
+
+// How long a wait may last; `forever` by default.
+class Timeout {
+ public:
+  constexpr Timeout() = default;
+  template <std::convertible_to<Duration> D>
+  constexpr Timeout(D duration) : ns_(Duration(duration).ns()) {}
+
+  constexpr std::int64_t ns() const noexcept { return ns_; }
+
+ private:
+  std::int64_t ns_ = -1;
+};
+
+inline constexpr Timeout forever;
+
+namespace detail {
+
+inline void check(int code) {
+  if (code < 0) [[unlikely]] {
+    throw Error(code);
+  }
+}
+
+// For calls where XTC_E_AGAIN is an answer, not a failure.
+inline bool check_in_time(int code) {
+  if (code == XTC_E_AGAIN) return false;
+  check(code);
+  return true;
+}
+
+}  // namespace detail
+}  // namespace xtc

@@ -1,0 +1,145 @@
+// The loop, its timers and the executor, as owning objects.
+#pragma once
+
+#include <xtc_exec.h>
+#include <xtc/fiber.hpp>
+#include <xtc/stackless.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace xtc {
+namespace detail {
+
+template <class T>
+inline constexpr bool is_stackless = false;
+template <class T>
+inline constexpr bool is_stackless<Stackless<T>> = true;
+
+// `spawn` for a place where tasks run: a loop or an executor.
+template <class Place, auto spawn_fiber, auto spawn_step>
+class Spawner {
+ public:
+  explicit Spawner(Place* place) noexcept : place_(place) {}
+
+  // A stackful fiber that calls `function`.
+  template <std::invocable F>
+  Task<ResultOf<F>> spawn(F function) const {
+    static_assert(!is_stackless<ResultOf<F>>,
+                  "spawn the coroutine itself, not a function that makes one: spawn(function())");
+    return FiberBody<F>::launch(std::move(function),
+                                [this](auto... rest) { return spawn_fiber(place_, rest...); });
+  }
+
+  template <class T>
+  Task<T> spawn(Stackless<T> coroutine) const {
+    return std::move(coroutine).launch(
+        [this](auto... rest) { return spawn_step(place_, rest...); });
+  }
+
+  Place* native() const noexcept { return place_; }
+
+ private:
+  Place* place_;
+};
+
+}  // namespace detail
+
+// Owns a pending call: when the timer goes, the call is withdrawn. Use it on its loop's thread.
+class [[nodiscard("dropping a Timer cancels it")]] Timer {
+ public:
+  Timer() = default;
+
+  template <std::invocable F>
+  Timer(xtc_loop_t* loop, Duration delay, F function) {
+    auto call = std::make_unique<Call<F>>(std::move(function));
+    detail::check(xtc_timer_set(loop, delay.ns(), Call<F>::fire, call.get(), &call->handle));
+    call_ = std::move(call);
+  }
+
+  void cancel() noexcept { call_.reset(); }
+
+ private:
+  struct Pending : detail::Cached {
+    virtual ~Pending() { xtc_timer_cancel(handle); }
+    xtc_timer_t* handle = nullptr;
+  };
+
+  template <class F>
+  struct Call final : Pending {
+    explicit Call(F callable) : function(std::move(callable)) {}
+
+    // Moved out first, since the function may drop or replace its own timer.
+    static void fire(void* self) {
+      F moved = std::move(static_cast<Call*>(self)->function);
+      moved();
+    }
+
+    F function;
+  };
+
+  std::unique_ptr<Pending> call_;
+};
+
+// A loop that something else owns.
+class LoopRef : public detail::Spawner<xtc_loop_t, xtc_async_with, xtc_task_spawn_with> {
+ public:
+  using Spawner::Spawner;
+
+  template <std::invocable F>
+  Timer after(Duration delay, F function) const {
+    return Timer(native(), delay, std::move(function));
+  }
+
+  void run() const { detail::check(xtc_loop_run(native())); }
+  void stop() const noexcept { xtc_loop_stop(native()); }
+  std::size_t live() const noexcept { return xtc_loop_live(native()); }
+};
+
+class Loop : public LoopRef {
+ public:
+  explicit Loop(const char* poller = nullptr) : LoopRef(create(poller)) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() { xtc_loop_fini(native()); }
+
+ private:
+  static xtc_loop_t* create(const char* poller) {
+    xtc_loop_t* loop = nullptr;
+    detail::check(xtc_loop_init_with(&loop, poller));
+    return loop;
+  }
+};
+
+inline LoopRef this_loop() noexcept { return LoopRef(xtc_loop_current()); }
+
+// Spawns a fiber of either kind on the running loop.
+template <class Body>
+auto spawn(Body body) {
+  return this_loop().spawn(std::move(body));
+}
+
+class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exec_spawn_with> {
+ public:
+  // 0 loops means one per core.
+  explicit Executor(int loops = 0) : Spawner(create(loops)) {}
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor() { xtc_exec_fini(native()); }
+
+  void run() const { detail::check(xtc_exec_run(native())); }
+  void stop() const noexcept { xtc_exec_stop(native()); }
+  int size() const noexcept { return xtc_exec_n_loops(native()); }
+  LoopRef loop(int index) const noexcept { return LoopRef(xtc_exec_loop(native(), index)); }
+
+ private:
+  static xtc_exec_t* create(int loops) {
+    xtc_exec_t* executor = nullptr;
+    detail::check(xtc_exec_init(&executor, loops));
+    return executor;
+  }
+};
+
+}  // namespace xtc
