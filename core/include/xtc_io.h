@@ -1,0 +1,96 @@
+/* I/O that suspends a fiber instead of its thread, and the bare poller beneath it.
+ *
+ * A timeout is in nanoseconds and covers the whole call: 0 does not wait, a negative one waits for
+ * ever, and running out of time is XTC_E_AGAIN. An error of the system is XTC_E_IO, with errno set.
+ * Outside any task these calls block the thread; in a step task or a stackless fiber, a timeout
+ * other than 0 is XTC_E_INVAL. On Windows a descriptor is a SOCKET. */
+#ifndef XTC_IO_H
+#define XTC_IO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "xtc.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define XTC_IO_READABLE 0x01u
+#define XTC_IO_WRITABLE 0x02u
+#define XTC_IO_HUP 0x04u    /* The peer has ended that direction. Bytes may still be unread. */
+#define XTC_IO_ERR 0x08u    /* An error is pending, or the descriptor was closed. */
+#define XTC_IO_WAKEUP 0x10u /* xtc_io_wakeup was called. The tag is null. */
+
+struct sockaddr;
+
+/* Raw descriptors. They may be in blocking mode, and a plain close is safe. */
+
+/* Returns once it has any bytes. End of file is XTC_OK with *done == 0. */
+XTC_API int xtc_read(int fd, void* buf, size_t size, size_t* done, int64_t timeout_ns);
+/* Sends all, and never raises SIGPIPE. *done, if not null, counts what went even on failure. */
+XTC_API int xtc_write(int fd, const void* buf, size_t size, size_t* done, int64_t timeout_ns);
+/* The new descriptor is in blocking mode and closes on exec. */
+XTC_API int xtc_accept(int fd, int* client, int64_t timeout_ns);
+/* After a timeout the attempt goes on: call again to wait longer, or close the socket. */
+XTC_API int xtc_connect(int fd, const struct sockaddr* address, size_t size, int64_t timeout_ns);
+/* Closes, and ends every wait on `fd` in the caller's loop with EBADF. */
+XTC_API int xtc_close(int fd);
+
+/* Owned sockets: the fast way, since they stay registered between waits. A socket belongs to the
+ * first loop that reads, writes, accepts or connects with it, until it is closed or that loop is
+ * destroyed. */
+
+typedef struct xtc_socket xtc_socket_t;
+
+/* Takes over `fd` and makes it non-blocking. On failure `fd` is still the caller's. */
+XTC_API int xtc_socket_adopt(int fd, xtc_socket_t** out);
+/* Listens on a numeric IPv4 or IPv6 address; null is 127.0.0.1, and port 0 picks a free port. */
+XTC_API int xtc_socket_listen(const char* address, uint16_t port, xtc_socket_t** out);
+/* Connects to a numeric IPv4 or IPv6 address; null is 127.0.0.1. */
+XTC_API int xtc_socket_connect(const char* address, uint16_t port, xtc_socket_t** out,
+                               int64_t timeout_ns);
+XTC_API int xtc_socket_accept(xtc_socket_t* listener, xtc_socket_t** out, int64_t timeout_ns);
+XTC_API int xtc_socket_read(xtc_socket_t* socket, void* buf, size_t size, size_t* done,
+                            int64_t timeout_ns);
+XTC_API int xtc_socket_write(xtc_socket_t* socket, const void* buf, size_t size, size_t* done,
+                             int64_t timeout_ns);
+/* Ends the sending direction: the peer reads end of file. */
+XTC_API int xtc_socket_shutdown(xtc_socket_t* socket);
+/* For options and addresses. Do not read from it or close it. */
+XTC_API int xtc_socket_fd(const xtc_socket_t* socket);
+/* The local port. */
+XTC_API int xtc_socket_port(const xtc_socket_t* socket, uint16_t* port);
+/* Ends every wait on the socket with EBADF, closes it and frees the handle. Never suspends. */
+XTC_API int xtc_socket_close(xtc_socket_t* socket);
+
+/* The bare poller: level-triggered readiness, with no loop and no fibers. */
+
+typedef struct xtc_io xtc_io_t;
+
+typedef struct xtc_io_event {
+  void* tag;
+  uint32_t flags;
+} xtc_io_event_t;
+
+/* Takes the poller that XTC_POLLER names, or else the best that the system allows. */
+XTC_API int xtc_io_init(xtc_io_t** out);
+/* An unknown name is XTC_E_INVAL, and a poller that is not available here XTC_E_NOSYS. */
+XTC_API int xtc_io_init_with(xtc_io_t** out, const char* poller);
+XTC_API int xtc_io_fini(xtc_io_t* io);
+/* The poller that xtc_io_init and xtc_loop_init would take now, or "none" if they would fail. */
+XTC_API const char* xtc_io_backend_name(void);
+/* Delete a descriptor before closing it. */
+XTC_API int xtc_io_reg_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag);
+XTC_API int xtc_io_mod_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag);
+XTC_API int xtc_io_del_fd(xtc_io_t* io, int fd);
+/* Stores up to `max` events and their count. A timeout is XTC_E_AGAIN with *n == 0. */
+XTC_API int xtc_io_poll(xtc_io_t* io, xtc_io_event_t* events, int max, int64_t timeout_ns, int* n);
+/* Ends the present or the next poll. The only call on `io` that is safe from any thread. */
+XTC_API int xtc_io_wakeup(xtc_io_t* io);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+# The back ends for this system. A new one is a file here and a line in backends.cpp.
+if(WIN32)
+  set(built iocp)
+  target_sources(xtc-core PRIVATE windows.cpp)
+  target_link_libraries(xtc-core PUBLIC ws2_32 ntdll)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(built epoll poll)
+else()
+  set(built poll)
+endif()
+
+foreach(backend io_uring epoll kqueue iocp poll)
+  if(backend IN_LIST built)
+    target_sources(xtc-core PRIVATE ${backend}.cpp)
+    list(APPEND openers XTC_OPEN_${backend}=open_${backend})
+  else()
+    list(APPEND openers XTC_OPEN_${backend}=nullptr)
+  endif()
+endforeach()
+target_sources(xtc-core PRIVATE backends.cpp)
+set_source_files_properties(backends.cpp TARGET_DIRECTORY xtc-core
+  PROPERTIES COMPILE_DEFINITIONS "${openers}")

@@ -1,0 +1,202 @@
+// Windows I/O completion ports. Readiness comes from the poll request of AFD, the driver beneath
+// Winsock, sent through one handle of our own. No socket is tied to the port, which Windows would
+// allow only once in its life, and the kernel is never lent a caller's buffer.
+#include "core/poller/windows.hpp"
+// winsock2.h has to come first.
+#include <mswsock.h>
+#include <winternl.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "core/poller/backends.hpp"
+
+extern "C" {
+NTSTATUS NTAPI NtCancelIoFileEx(HANDLE file, IO_STATUS_BLOCK* request, IO_STATUS_BLOCK* status);
+NTSTATUS NTAPI NtDelayExecution(BOOLEAN alertable, LARGE_INTEGER* interval);
+}
+
+namespace xtc::core {
+namespace {
+
+constexpr ULONG kAfdPoll = 0x00012024;
+constexpr ULONG kAfdReceive = 0x001;
+constexpr ULONG kAfdSend = 0x004;
+constexpr ULONG kAfdDisconnect = 0x008;
+constexpr ULONG kAfdAbort = 0x010;
+constexpr ULONG kAfdLocalClose = 0x020;
+constexpr ULONG kAfdAccept = 0x080;
+constexpr ULONG kAfdConnectFail = 0x100;
+
+constexpr int64_t kMillisecond = 1'000'000;
+
+struct AfdPollInfo {
+  LARGE_INTEGER timeout;
+  ULONG handle_count;
+  ULONG exclusive;
+  HANDLE socket;
+  ULONG events;
+  NTSTATUS status;
+};
+
+// The kernel owns a request until its packet is taken from the port, even after a cancel.
+struct Request {
+  IO_STATUS_BLOCK status;
+  AfdPollInfo info;
+  Token token;
+};
+
+ULONG to_afd_events(uint32_t interest) {
+  return kAfdAbort | kAfdLocalClose | kAfdConnectFail |
+         ((interest & kReadable) != 0 ? kAfdReceive | kAfdAccept | kAfdDisconnect : 0) |
+         ((interest & kWritable) != 0 ? kAfdSend : 0);
+}
+
+uint32_t from_afd_events(ULONG events) {
+  return ((events & (kAfdReceive | kAfdAccept)) != 0 ? kReadable : 0) |
+         ((events & kAfdSend) != 0 ? kWritable : 0) |
+         ((events & kAfdDisconnect) != 0 ? kReadEnded : 0) |
+         ((events & kAfdAbort) != 0 ? kReadEnded | kWriteEnded | kFailed : 0) |
+         ((events & (kAfdLocalClose | kAfdConnectFail)) != 0 ? kFailed : 0);
+}
+
+// AFD knows only the socket beneath any layered providers.
+SOCKET base_socket(int fd) {
+  SOCKET base = INVALID_SOCKET;
+  DWORD size = 0;
+  const int failed = WSAIoctl(static_cast<SOCKET>(fd), SIO_BASE_HANDLE, nullptr, 0, &base,
+                              sizeof base, &size, nullptr, nullptr);
+  return failed != 0 ? INVALID_SOCKET : base;
+}
+
+class IocpPoller final : public Poller {
+ public:
+  explicit IocpPoller(Listener& listener) : listener_(listener) {}
+
+  ~IocpPoller() override {
+    while (!current_.empty()) cancel(current_.begin()->first);
+    while (in_flight_ > 0 && collect(INFINITE) >= 0) {
+    }
+    if (afd_ != nullptr) CloseHandle(afd_);
+    if (port_ != nullptr) CloseHandle(port_);
+  }
+
+  int open() {
+    port_ = CreateIoCompletionPort(INVALID_HANDLE_VALUE, nullptr, 0, 0);
+    return port_ != nullptr ? XTC_OK : XTC_E_RESOURCE;
+  }
+
+  int change(const Watch& /*from*/, const Watch& to) override {
+    cancel(to.token.fd);
+    if (to.interest == 0) return XTC_OK;
+    if (afd_ == nullptr && !open_afd()) return winsock_failure(WSAENETDOWN);
+    const SOCKET socket = base_socket(to.token.fd);
+    if (socket != INVALID_SOCKET) return submit(socket, to);
+    return is_disk_file(to.token.fd) ? kAlwaysReady : winsock_failure(WSAENOTSOCK);
+  }
+
+  int wait(int64_t timeout_ns) override {
+    // The port counts in milliseconds: wait the whole ones, and sleep through a last fraction.
+    const auto ms = static_cast<DWORD>(std::min<int64_t>(timeout_ns / kMillisecond, INT32_MAX));
+    const int count = collect(timeout_ns < 0 ? INFINITE : ms);
+    if (count == 0 && timeout_ns > 0 && ms == 0) {
+      LARGE_INTEGER interval;
+      interval.QuadPart = -(timeout_ns + 99) / 100;
+      NtDelayExecution(FALSE, &interval);
+    }
+    return count >= 0 ? XTC_OK : winsock_failure(WSAEINVAL);
+  }
+
+  void wakeup() override { PostQueuedCompletionStatus(port_, 0, 0, nullptr); }
+
+ private:
+  // On first use, so that a loop without sockets does not start Winsock.
+  bool open_afd() {
+    UNICODE_STRING name;
+    RtlInitUnicodeString(&name, L"\\Device\\Afd\\Xtc");
+    OBJECT_ATTRIBUTES attributes{};
+    attributes.Length = sizeof attributes;
+    attributes.ObjectName = &name;
+    IO_STATUS_BLOCK status;
+    HANDLE afd = nullptr;
+    if (!start_winsock() ||
+        NtCreateFile(&afd, SYNCHRONIZE, &attributes, &status, nullptr, 0,
+                     FILE_SHARE_READ | FILE_SHARE_WRITE, FILE_OPEN, 0, nullptr, 0) < 0) {
+      return false;
+    }
+    if (CreateIoCompletionPort(afd, port_, 0, 0) == nullptr) {
+      CloseHandle(afd);
+      return false;
+    }
+    afd_ = afd;
+    return true;
+  }
+
+  int submit(SOCKET socket, const Watch& watch) {
+    auto request = std::make_unique<Request>();
+    request->token = watch.token;
+    request->info.timeout.QuadPart = INT64_MAX;
+    request->info.handle_count = 1;
+    request->info.socket = reinterpret_cast<HANDLE>(socket);
+    request->info.events = to_afd_events(watch.interest);
+    current_[watch.token.fd] = request.get();
+    // A request that succeeds at once queues its packet too.
+    if (NtDeviceIoControlFile(afd_, nullptr, nullptr, request.get(), &request->status, kAfdPoll,
+                              &request->info, sizeof request->info, &request->info,
+                              sizeof request->info) < 0) {
+      current_.erase(watch.token.fd);
+      return winsock_failure(WSAENOTSOCK);
+    }
+    ++in_flight_;
+    [[maybe_unused]] Request* const lent = request.release();
+    return XTC_OK;
+  }
+
+  void cancel(int fd) {
+    const auto found = current_.find(fd);
+    if (found == current_.end()) return;
+    IO_STATUS_BLOCK status;
+    NtCancelIoFileEx(afd_, &found->second->status, &status);
+    current_.erase(found);
+  }
+
+  int collect(DWORD timeout_ms) {
+    ULONG count = 0;
+    if (GetQueuedCompletionStatusEx(port_, packets_.data(), static_cast<ULONG>(packets_.size()),
+                                    &count, timeout_ms, FALSE) == 0) {
+      return GetLastError() == WAIT_TIMEOUT ? 0 : -1;
+    }
+    for (const OVERLAPPED_ENTRY& packet : std::span(packets_).first(count)) {
+      if (packet.lpOverlapped == nullptr) continue;
+      finish(std::unique_ptr<Request>(reinterpret_cast<Request*>(packet.lpOverlapped)));
+    }
+    return static_cast<int>(count);
+  }
+
+  void finish(std::unique_ptr<Request> request) {
+    --in_flight_;
+    const auto found = current_.find(request->token.fd);
+    if (found == current_.end() || found->second != request.get()) return;
+    current_.erase(found);
+    // With no events, as when the system cancels a request, the listener only watches again.
+    const bool reported = request->status.Status >= 0 && request->info.handle_count > 0;
+    listener_.on_event(request->token, reported ? from_afd_events(request->info.events) : 0,
+                       Afterwards::spent);
+  }
+
+  Listener& listener_;
+  HANDLE port_ = nullptr;
+  HANDLE afd_ = nullptr;
+  std::unordered_map<int, Request*> current_;  // By descriptor, without the cancelled ones.
+  size_t in_flight_ = 0;
+  std::array<OVERLAPPED_ENTRY, 256> packets_;
+};
+
+}  // namespace
+
+int open_iocp(Poller::Listener& listener, std::unique_ptr<Poller>& out) {
+  return open_as<IocpPoller>(listener, out);
+}
+
+}  // namespace xtc::core
