@@ -12,6 +12,12 @@
 #else
 #define XTC_PLATFORM_CLOBBER , "x18"
 #endif
+// Clang takes a clobber of the link register only by its role, and GCC only by its number.
+#ifdef __clang__
+#define XTC_LINK_REGISTER "lr"
+#else
+#define XTC_LINK_REGISTER "x30"
+#endif
 #ifdef __ARM_FEATURE_SVE
 #define XTC_SVE_CLOBBERS                                                                           \
   , "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8", "p9", "p10", "p11", "p12", "p13", "p14", \
@@ -77,9 +83,10 @@ template <bool keep_fp_control>
       :
       : "memory", "cc", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
         "x14", "x15", "x16", "x17", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
-        "x28", "lr", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11",
-        "v12", "v13", "v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24",
-        "v25", "v26", "v27", "v28", "v29", "v30", "v31" XTC_PLATFORM_CLOBBER XTC_SVE_CLOBBERS);
+        "x28", XTC_LINK_REGISTER, "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10",
+        "v11", "v12", "v13", "v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23",
+        "v24", "v25", "v26", "v27", "v28", "v29", "v30",
+        "v31" XTC_PLATFORM_CLOBBER XTC_SVE_CLOBBERS);
 }
 
 template <bool keep_fp_control>
@@ -93,5 +100,6 @@ template <bool keep_fp_control>
 }  // namespace xtc::substrates::port
 
 #undef XTC_PLATFORM_CLOBBER
+#undef XTC_LINK_REGISTER
 #undef XTC_SVE_CLOBBERS
 #undef XTC_RESUME
