@@ -27,6 +27,7 @@ target_include_directories(xtc-guest-common PRIVATE ${PROJECT_SOURCE_DIR}/core/i
 add_library(xtc-guest-per-substrate INTERFACE)
 target_sources(xtc-guest-per-substrate INTERFACE
   identity.cpp
+  workloads/switch.cpp
 )
 
 function(xtc_add_guest substrate)
