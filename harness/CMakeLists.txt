@@ -4,5 +4,6 @@ add_subdirectory(protocol)
 add_subdirectory(guest)
 
 if(XTC_BUILD_TOOL)
+  add_subdirectory(report)
   add_subdirectory(cli)
 endif()

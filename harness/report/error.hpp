@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace xtc::report {
+
+// The exit statuses of xtcbench. Scripts rely on the numbers.
+enum class Exit {
+  ok = 0,
+  failed = 1,        // a check failed, or a regression was found
+  bad_input = 2,     // a wrong name, an unreadable file, a source that does not compile
+  inconclusive = 3,  // it could not find out: a missing tool, nothing comparable
+};
+
+// Ends a command. The message is shown to the user as it is, so it names the cause.
+class Error : public std::runtime_error {
+ public:
+  Error(Exit exit, const std::string& message) : std::runtime_error(message), exit_(exit) {}
+  Exit exit() const { return exit_; }
+
+ private:
+  Exit exit_;
+};
+
+struct InputError : Error {
+  explicit InputError(const std::string& message) : Error(Exit::bad_input, message) {}
+};
+
+struct InconclusiveError : Error {
+  explicit InconclusiveError(const std::string& message) : Error(Exit::inconclusive, message) {}
+};
+
+}  // namespace xtc::report

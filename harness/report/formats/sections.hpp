@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/report/formats/document.hpp"
+#include "harness/report/model.hpp"
+
+// The parts of a readable report. Each is empty when the report has nothing for it.
+namespace xtc::report {
+
+Tone tone_of(Status status);
+
+Document verdict_section(const Report& report);
+Document matrix_section(const Report& report);
+Document failures_section(const Report& report);
+Document exemptions_section(const Report& report);
+Document native_costs_section(const Report& report);
+Document emulated_costs_section(const Report& report);
+Document instructions_section(const Report& report);
+Document warnings_section(const Report& report);
+Document targets_section(const Report& report);
+
+}  // namespace xtc::report
