@@ -1,0 +1,60 @@
+# Sourced by every script here: strict mode, where things are, and how to install and build.
+# shellcheck shell=bash disable=SC2034
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$root/build
+xtcbench=$build/xtcbench
+export CMAKE_GENERATOR=Ninja
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+heading() { printf '\n== %s\n' "$*"; }
+
+fail() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# packages_for USE...: their relations from ci/packages, one a line.
+packages_for() {
+  local use
+  for use; do
+    sed -n "s/^$use  *//p" "$root/ci/packages"
+    if [[ $use == targets ]]; then
+      sed -n 's/.*"compiler_package": *"\([^"]*\)".*/\1/p' "$root/cross/targets.json"
+    fi
+  done
+}
+
+# install_packages USE...: asks for root only if something is missing.
+install_packages() {
+  local relations plan
+  mapfile -t relations < <(packages_for "$@")
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. Going on, in the hope that it has what Debian calls:" >&2
+    printf '  %s\n' "${relations[@]}" >&2
+    return
+  fi
+
+  local satisfy=(satisfy --quiet --no-install-recommends --no-remove "${relations[@]}")
+  if plan=$(LC_ALL=C apt-get --simulate "${satisfy[@]}" 2>&1) && [[ $plan != *$'\nInst '* ]]; then
+    return
+  fi
+
+  heading "Installing the missing packages"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --yes -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      fail "packages are missing and there is no sudo. As root, run: apt-get ${satisfy[*]@Q}"
+    apt=(sudo "${apt[@]}")
+  fi
+  # One unreachable third-party source fails the update; the install says whether that matters.
+  "${apt[@]}" --quiet update || true
+  "${apt[@]}" "${satisfy[@]}"
+}
+
+# configure FOLDER OPTION...: quiet unless something is wrong. Ninja is chosen only for a new
+# folder, so one that was made by hand with another generator still works.
+configure() { cmake -S "$root" -B "$@" --log-level=WARNING >/dev/null; }
+
+configure_for_tests() { configure "$build" -DXTC_BUILD_TESTS=ON -DXTC_WERROR=ON; }

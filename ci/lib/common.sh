@@ -1,0 +1,28 @@
+# Sourced by each step of ci/test. It adds to base.sh a $scratch folder that is removed at exit, and
+# one guest cache for all steps, apart from the user's own.
+# shellcheck shell=bash
+source "$(dirname "${BASH_SOURCE[0]}")/base.sh"
+
+export XDG_CACHE_HOME=$build/cache
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || fail "$*"$'\n'"$output"
+}
+
+# expect_output TEXT COMMAND...: it must succeed, and print TEXT somewhere.
+expect_output() {
+  local text=$1 output
+  shift
+  output=$("$@" 2>&1) || fail "$*"$'\n'"$output"
+  [[ $output == *"$text"* ]] || fail "expected \"$text\" from: $*"$'\n'"$output"
+}
+
+# copy_checkout FOLDER: the working tree as it is now, without what git ignores.
+copy_checkout() {
+  mkdir -p "$1"
+  tar -C "$root" --exclude-vcs --anchored --exclude=./build --exclude='./build-*' -c . | tar -C "$1" -x
+}
