@@ -9,7 +9,8 @@
 # Linking one of those targets selects it in substrates/selected.hpp, and compiles its sources into
 # whatever links it.
 
-try_compile(never_compiles SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/detect_target.c
+try_compile(never_compiles
+  SOURCE_FROM_FILE detect_target.cpp ${CMAKE_CURRENT_SOURCE_DIR}/detect_target.in
   NO_CACHE OUTPUT_VARIABLE diagnostics)
 if(NOT diagnostics MATCHES "xtc_target=([a-z0-9_]+)")
   message(FATAL_ERROR "Cannot tell what the compiler builds for:\n${diagnostics}")
@@ -59,3 +60,12 @@ set(XTC_ARCH ${arch} PARENT_SCOPE)
 set(XTC_SUBSTRATES ${substrates} PARENT_SCOPE)
 set(XTC_DEFAULT_SUBSTRATE ${default_substrate} PARENT_SCOPE)
 set(XTC_FOREIGN_SHAPES ${shapes} PARENT_SCOPE)
+
+if(XTC_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_package(GTest REQUIRED)
+  foreach(name IN LISTS substrates)
+    add_executable(xtc-substrate-${name}-test substrate_test.cpp)
+    target_link_libraries(xtc-substrate-${name}-test PRIVATE xtc-substrate-${name} GTest::gtest_main)
+    add_test(NAME substrate-${name} COMMAND xtc-substrate-${name}-test)
+  endforeach()
+endif()

@@ -58,3 +58,15 @@ install_packages() {
 configure() { cmake -S "$root" -B "$@" --log-level=WARNING >/dev/null; }
 
 configure_for_tests() { configure "$build" -DXTC_BUILD_TESTS=ON -DXTC_WERROR=ON; }
+
+# use_conda_tool NAME[=VERSION]: puts on PATH a program that Debian 12 does not package.
+use_conda_tool() {
+  local name=${1%%=*}
+  local prefix=$build/tools/$name
+  command -v "$name" >/dev/null && return
+  if [[ ! -x $prefix/bin/$name ]]; then
+    command -v micromamba >/dev/null || fail "install $name, or micromamba to fetch it from conda-forge"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1"
+  fi
+  PATH=$prefix/bin:$PATH
+}

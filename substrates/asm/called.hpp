@@ -13,11 +13,11 @@ struct Context {
 };
 
 // Two ways into one routine: the first swaps floating-point control and falls into the second.
-XTC_ASM_ROUTINE void xtc_asm_swap(Context* from, Context* to);
-XTC_ASM_ROUTINE void xtc_asm_swap_lean(Context* from, Context* to);
+XTC_ASM_ROUTINE void xtc_asm_swap(Context* from, Context* to) noexcept;
+XTC_ASM_ROUTINE void xtc_asm_swap_lean(Context* from, Context* to) noexcept;
 
 template <bool keep_fp_control>
-[[gnu::always_inline]] inline void swap(Context& from, Context& to) {
+[[gnu::always_inline]] inline void swap(Context& from, Context& to) noexcept {
   if constexpr (keep_fp_control) {
     xtc_asm_swap(&from, &to);
   } else {

@@ -15,11 +15,10 @@
 // Brackets the instructions of an inline switch that run on the new stack under the old function's
 // unwind rules. A profiler that interrupts there finds the end of the stack instead of garbage.
 #if defined(__GCC_HAVE_DWARF2_CFI_ASM) && defined(__ELF__)
-#define XTC_WITHOUT_CALLER(return_address, instructions)                                      \
-  ".cfi_remember_state\n\t.cfi_undefined " return_address "\n\t" instructions ".cfi_restore_" \
-                                                                              "state\n"
+#define XTC_WITHOUT_CALLER(link, code) \
+  ".cfi_remember_state\n.cfi_undefined " link "\n" code ".cfi_restore_state\n"
 #else
-#define XTC_WITHOUT_CALLER(return_address, instructions) instructions
+#define XTC_WITHOUT_CALLER(link, code) code
 #endif
 
 // Where the first switch to a context lands. Not callable.

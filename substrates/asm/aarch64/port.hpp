@@ -65,7 +65,7 @@ struct FirstFrame {
 }
 
 template <bool keep_fp_control>
-[[gnu::always_inline]] inline void swap(Context& from, Context& to) {
+[[gnu::always_inline]] inline void swap(Context& from, Context& to) noexcept {
   if constexpr (keep_fp_control) {
     from.fp_control = FpControl::current();
     replace(from.fp_control, to.fp_control);
