@@ -6,6 +6,12 @@
 int main(int argc, char** argv) {
   // A sanitizer's own report of a crash says more.
   if (!xtc::guest::sanitized) xtc::guest::report_crashes();
-  if (argc > 1) return xtc::guest::run_by_hand({argv + 1, argv + argc});
-  xtc::guest::serve_host();
+  int status = 0;
+  if (argc > 1) {
+    status = xtc::guest::run_by_hand({argv + 1, argv + argc});
+  } else {
+    xtc::guest::serve_host();
+  }
+  xtc::guest::end_service();
+  return status;
 }

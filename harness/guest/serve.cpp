@@ -14,6 +14,11 @@ namespace {
 
 using protocol::Status;
 
+struct {
+  const Workload* owner = nullptr;
+  std::shared_ptr<void> fixture{};
+} kept;
+
 void begin(const std::string& poller, bool emulated) {
   session().poller = poller;
   session().emulated = emulated;
@@ -64,12 +69,15 @@ void serve(const protocol::RunWorkload& request) {
       });
   if (workload == workloads().end())
     abandon({Status::error, "no workload is named " + request.name});
+  if (kept.owner != &*workload || session().poller != request.poller) kept = {&*workload};
   begin(request.poller, request.emulated);
-  Run run(std::max<std::uint64_t>(request.operations, 1));
+  Run run(std::max<std::uint64_t>(request.operations, 1), kept.fixture);
   workload->body(run);
   if (run.done() == 0) fail("the workload measured nothing");
   session().send(protocol::Measurement{run.done(), run.wall_ns(), run.cpu_ns(), run.value()});
 }
+
+void end_service() { kept = {}; }
 
 void serve_host() {
   for (std::string line; read_line(line);) {

@@ -12,4 +12,7 @@ void serve(const protocol::RunWorkload& request);
 // Serves the requests on standard input, until it ends or a check has run in this process.
 void serve_host();
 
+// Tears down what a workload kept, while the runtime under it is still whole.
+void end_service();
+
 }  // namespace xtc::guest

@@ -35,6 +35,11 @@ bool add_workload(const Workload& workload) noexcept {
   return true;
 }
 
+bool add_workloads(std::initializer_list<Workload> table) noexcept {
+  registry().insert(registry().end(), table);
+  return true;
+}
+
 const std::vector<Workload>& workloads() { return registry(); }
 
 }  // namespace xtc::guest

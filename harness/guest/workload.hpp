@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "harness/guest/verdict.hpp"
@@ -19,7 +20,15 @@ namespace xtc::guest {
 
 class Run {
  public:
-  explicit Run(std::uint64_t operations) : asked_(operations) {}
+  Run(std::uint64_t operations, std::shared_ptr<void>& kept) : asked_(operations), kept_(kept) {}
+
+  // For a costly set-up: one object, made on the first run and kept while the same workload is
+  // asked for again.
+  template <class Fixture, class... Arguments>
+  Fixture& keep(Arguments... arguments) {
+    if (!kept_) kept_ = std::make_shared<Fixture>(arguments...);
+    return *static_cast<Fixture*>(kept_.get());
+  }
 
   // At least 1.
   std::uint64_t operations() const { return asked_; }
@@ -43,6 +52,7 @@ class Run {
 
  private:
   std::uint64_t asked_;
+  std::shared_ptr<void>& kept_;
   std::uint64_t done_ = 0;
   std::uint64_t wall_ns_ = 0;
   std::uint64_t cpu_ns_ = 0;
@@ -63,6 +73,7 @@ struct Workload {
 };
 
 bool add_workload(const Workload& workload) noexcept;
+bool add_workloads(std::initializer_list<Workload> table) noexcept;
 const std::vector<Workload>& workloads();
 
 }  // namespace xtc::guest
