@@ -19,6 +19,19 @@ struct {
   std::shared_ptr<void> fixture{};
 } kept;
 
+constexpr const char* reference_workload = "reference";
+
+// Work that no change to a runtime can alter, by which the host tells the machine's own drift.
+WORKLOAD(reference_workload, .per = "multiply-add", .on_request = true) {
+  std::uint32_t chain = 1;
+  run.start();
+  for (std::uint64_t left = run.operations(); left > 0; --left) {
+    chain = chain * chain + 1;
+    asm volatile("" : "+r"(chain));
+  }
+  run.stop(run.operations());
+}
+
 void begin(const std::string& poller, bool emulated) {
   session().poller = poller;
   session().emulated = emulated;
@@ -69,8 +82,11 @@ void serve(const protocol::RunWorkload& request) {
       });
   if (workload == workloads().end())
     abandon({Status::error, "no workload is named " + request.name});
-  if (kept.owner != &*workload || session().poller != request.poller) kept = {&*workload};
-  begin(request.poller, request.emulated);
+  // The reference runs between another workload's runs, and must leave its set-up be.
+  if (request.name != reference_workload) {
+    if (kept.owner != &*workload || session().poller != request.poller) kept = {&*workload};
+    begin(request.poller, request.emulated);
+  }
   Run run(std::max<std::uint64_t>(request.operations, 1), kept.fixture);
   workload->body(run);
   if (run.done() == 0) fail("the workload measured nothing");

@@ -6,7 +6,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 
 #include "harness/guest/system/system.hpp"
@@ -21,6 +20,16 @@ constexpr struct {
   const char* name;
 } fatal_signals[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
                      {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
+
+// For the signals that no handler here reports.
+std::string signal_name(int number) {
+  if (number == SIGKILL) return "SIGKILL";
+  if (number == SIGPIPE) return "SIGPIPE";
+  for (const auto& signal : fatal_signals) {
+    if (signal.number == number) return signal.name;
+  }
+  return "signal " + std::to_string(number);
+}
 
 void on_fatal_signal(int number, siginfo_t* info, void*) {
   // Only a signal that the kernel raised has an address.
@@ -65,7 +74,7 @@ std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (WIFSIGNALED(status)) return protocol::Ended{0, strsignal(WTERMSIG(status))};
+  if (WIFSIGNALED(status)) return protocol::Ended{0, signal_name(WTERMSIG(status))};
   return protocol::Ended{static_cast<std::uint64_t>(WEXITSTATUS(status))};
 }
 
