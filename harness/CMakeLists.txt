@@ -5,5 +5,6 @@ add_subdirectory(guest)
 
 if(XTC_BUILD_TOOL)
   add_subdirectory(report)
+  add_subdirectory(host)
   add_subdirectory(cli)
 endif()

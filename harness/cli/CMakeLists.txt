@@ -1,12 +1,21 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 add_executable(xtcbench
+  bench.cpp
+  doctor.cpp
+  job_command.cpp
+  list.cpp
   main.cpp
   parser.cpp
+  run.cpp
+  verify.cpp
 )
-target_link_libraries(xtcbench PRIVATE CLI11::CLI11)
-set_source_files_properties(parser.cpp PROPERTIES
-  COMPILE_DEFINITIONS XTC_VERSION="${PROJECT_VERSION}"
-  # Parsing takes no time to run, and optimising it doubles the time to compile.
-  COMPILE_OPTIONS -O0)
+target_link_libraries(xtcbench PRIVATE xtc-host CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Nothing here takes time to run, and optimising it doubles the time to compile.
+target_compile_options(xtcbench PRIVATE -O0)
 set_target_properties(xtcbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The host's guests come with the program, so that a run on the host starts at once.
+list(TRANSFORM XTC_SUBSTRATES PREPEND xtc-guest- OUTPUT_VARIABLE guests)
+add_dependencies(xtcbench ${guests} xtc-guest-peers xtc-kit-xtc xtc-kit-fcontext xtc-kit-ucontext)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,7 +13,7 @@ struct Option {
   // "-o,--output", or a bare word for a positional argument.
   std::string names;
   // Where the value goes. A bool makes a flag, and a vector an option that may be repeated.
-  std::variant<bool*, int*, double*, std::string*, std::vector<std::string>*> value;
+  std::variant<bool*, std::optional<int>*, double*, std::string*, std::vector<std::string>*> value;
   std::string placeholder;  // "FILE"
   std::string help;
   std::vector<std::string> choices = {};  // in any letter case; empty allows anything
@@ -23,9 +24,9 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<std::string> examples;
-  std::vector<Option> options;
+  std::vector<Option> options = {};
   // Returns the exit code. It owns what the options point to, by holding a shared_ptr.
-  std::function<int()> run;
+  std::function<int()> run = {};
 };
 
 // Parses the arguments and runs the command that they name. Returns the exit code.

@@ -5,9 +5,16 @@
 
 namespace xtc::cli {
 
+Command run_command();
+Command verify_command();
+Command bench_command();
+Command list_command();
+Command doctor_command();
+
+// In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      // In the order of --help.
+      run_command(), verify_command(), bench_command(), list_command(), doctor_command(),
   };
 }
 

@@ -3,11 +3,14 @@
 #include <type_traits>
 
 #include "harness/cli/command.hpp"
+#include "harness/host/build_facts.hpp"
+#include "harness/host/console.hpp"
+#include "harness/report/error.hpp"
 
 namespace xtc::cli {
 namespace {
 
-constexpr int usage_exit = 2;
+constexpr int usage_exit = static_cast<int>(report::Exit::bad_input);
 
 std::string examples_text(const std::vector<std::string>& examples) {
   std::string text = "Examples:";
@@ -36,11 +39,21 @@ void add_command(CLI::App& app, const Command& command) {
   }
 }
 
+int run_reporting_errors(const Command& command) {
+  try {
+    return command.run();
+  } catch (const std::exception& error) {
+    host::say(std::string("xtcbench: ") + error.what());
+    const auto* own = dynamic_cast<const report::Error*>(&error);
+    return static_cast<int>(own ? own->exit() : report::Exit::inconclusive);
+  }
+}
+
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Is a context switch correct, and what does it cost?", "xtcbench");
-  app.set_version_flag("--version", "xtcbench " XTC_VERSION);
+  app.set_version_flag("--version", std::string("xtcbench ") + host::build_facts::version);
   app.require_subcommand(0, 1);
   std::vector<std::string> examples;
   std::string names;
@@ -61,7 +74,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     return usage_exit;
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run();
+    if (app.got_subcommand(command.name)) return run_reporting_errors(command);
   }
   std::fputs(app.help().c_str(), stderr);
   return usage_exit;

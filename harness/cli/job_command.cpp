@@ -1,0 +1,159 @@
+#include "harness/cli/job_command.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "harness/host/console.hpp"
+#include "harness/host/interrupt.hpp"
+#include "harness/host/job.hpp"
+#include "harness/report/files.hpp"
+#include "harness/report/formats/formats.hpp"
+#include "harness/report/report_file.hpp"
+#include "harness/report/text.hpp"
+
+namespace xtc::cli {
+namespace {
+
+using report::Exit;
+using report::InputError;
+using report::Report;
+using Options = std::vector<Option>;
+
+struct Arguments {
+  host::Job job;
+  std::string output;
+  bool verbose = false;
+  bool gdb = false;
+};
+
+Options selection_options(host::Job& job) {
+  return {
+      {"--target", &job.targets, "LIST", "Targets, or all. Default: host"},
+      {"--substrate", &job.substrates, "LIST", "Substrates, peers or manifests. Default: all"},
+      {"--poller", &job.pollers, "LIST", "Pollers, or all"},
+  };
+}
+
+Options verify_options(Arguments& arguments) {
+  host::Job& job = arguments.job;
+  return {
+      {"--check", &job.checks, "GLOB", "Checks. Default: all but stress/*"},
+      {"--waive", &job.waivers, "CHECK", "Drop this check's guarantee: failures show as waived"},
+      {"--strict", &job.strict, "", "Fail on a warning"},
+      {"--gdb", &arguments.gdb, "", "Start one check under a debugger"},
+  };
+}
+
+Options measure_options(host::Job& job) {
+  return {
+      {"--workload", &job.workloads, "GLOB", "Workloads. Default off the host: switch/* yield/2"},
+      {"--against", &job.against, "SUBSTRATE", "Give paired ratios to this substrate"},
+      {"--instructions", &job.instructions, "", "Count exact instructions per operation"},
+      {"--rounds", &job.rounds, "N", "Samples of each result; 0 only counts instructions"},
+  };
+}
+
+Options switch_options(host::SwitchOptions& user) {
+  return {
+      {"--source", &user.sources, "FILE", "Your own switch: .S .s .asm .c .cc .cpp .o .a"},
+      {"--shape", &user.shape, "SHAPE", "Its interface. Default: xtc", host::shape_names()},
+      {"--symbol", &user.symbols, "ROLE=NAME", "Its symbol for size, get, make or switch"},
+      {"--cflag", &user.cflags, "FLAG", "A flag for compiling it"},
+      {"--ldflag", &user.ldflags, "FLAG", "A flag for linking it"},
+      {"--name", &user.name, "NAME", "Its name in the report. Default: custom"},
+  };
+}
+
+Options running_options(Arguments& arguments) {
+  host::Job& job = arguments.job;
+  return {
+      {"--runner", &job.runner, "COMMAND", "Run the guests through this, as in 'ssh board'"},
+      {"--time-limit", &job.time_limit_seconds, "SECONDS", "For one check. Default: 10"},
+      {"-o,--output", &arguments.output, "FILE", "Write the JSON report; - is standard output"},
+      {"-v,--verbose", &arguments.verbose, "", "Print every compiler and runner command"},
+  };
+}
+
+void require_sense(const Arguments& arguments) {
+  const host::Job& job = arguments.job;
+  if (!(job.time_limit_seconds >= 0.1 && job.time_limit_seconds <= 86400)) {
+    throw InputError("--time-limit takes from 0.1 to 86400 seconds");
+  }
+  if (job.rounds && (*job.rounds < 0 || *job.rounds > 10000)) {
+    throw InputError("--rounds takes from 0 to 10000");
+  }
+  if (job.rounds == 0 && (!job.instructions || !job.against.empty())) {
+    throw InputError("--rounds 0 times nothing: it needs --instructions, and excludes --against");
+  }
+  if (arguments.gdb && !arguments.output.empty()) throw InputError("--gdb writes no report");
+}
+
+// The runner's arguments may name a host, and reports get published.
+Report without_runner(Report report, const std::string& runner) {
+  const host::Words words = host::split(runner, " ");
+  const auto hide = [&](std::string& message, std::string& rerun) {
+    rerun = report::replace_all(rerun, "--runner " + host::shell_quoted(runner), "--runner RUNNER");
+    if (words.size() > 1 && words.back().size() > 2) {
+      message = report::replace_all(message, words.back(), "<runner>");
+    }
+  };
+  for (report::Check& check : report.checks) hide(check.message, check.rerun);
+  for (report::Unmeasured& row : report.unmeasured) hide(row.reason, row.rerun);
+  return report;
+}
+
+// Why a report without a failure is still no answer; empty if it is one.
+std::string what_is_lacking(const host::Job& job, const Report& report) {
+  const auto ran = [](const report::Check& check) { return check.status != report::Status::skip; };
+  const auto counted = [](const report::Result& result) { return result.instructions.has_value(); };
+  if (report.results.empty() && std::ranges::none_of(report.checks, ran)) {
+    return "nothing that was selected can run here";
+  }
+  if (job.instructions && std::ranges::none_of(report.results, counted)) {
+    return "no instructions were counted: that takes a deterministic workload on a Linux target";
+  }
+  return "";
+}
+
+Exit run(const Arguments& arguments) {
+  require_sense(arguments);
+  host::set_verbose(arguments.verbose);
+  if (arguments.gdb) return host::debug(arguments.job);
+  if (!arguments.output.empty()) report::require_writable(arguments.output);
+
+  const Report report = host::perform(arguments.job);
+  host::throw_if_interrupted();
+  // The table comes first, so that a full disk does not lose the results as well.
+  const bool json_only = arguments.output == "-";
+  if (!json_only) std::fputs(to_table(report, report::colour_for_stdout()).c_str(), stdout);
+  std::fflush(stdout);
+  if (!arguments.output.empty()) {
+    save_report(without_runner(report, arguments.job.runner), arguments.output);
+  }
+
+  if (const Exit status = exit_status(report); status != Exit::ok) return status;
+  const std::string lacking = what_is_lacking(arguments.job, report);
+  if (!lacking.empty()) throw report::InconclusiveError(lacking);
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command job_command(Command command, Stages stages) {
+  const auto arguments = std::make_shared<Arguments>();
+  host::Job& job = arguments->job;
+  job.verifies = stages.verify;
+  job.measures = stages.measure;
+  for (const Options& options :
+       {selection_options(job), stages.verify ? verify_options(*arguments) : Options{},
+        stages.measure ? measure_options(job) : Options{}, switch_options(job.user_switch),
+        running_options(*arguments)}) {
+    command.options.insert(command.options.end(), options.begin(), options.end());
+  }
+  command.run = [arguments] {
+    return host::run_interruptibly([&] { return static_cast<int>(run(*arguments)); });
+  };
+  return command;
+}
+
+}  // namespace xtc::cli

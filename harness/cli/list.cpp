@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "harness/cli/commands.hpp"
+#include "harness/host/lineup.hpp"
+#include "harness/host/plan.hpp"
+#include "harness/report/files.hpp"
+#include "harness/report/formats/document.hpp"
+#include "harness/report/text.hpp"
+
+namespace xtc::cli {
+namespace {
+
+// Each listing is an array of objects with the same keys, which are also the table's columns.
+using Json = nlohmann::ordered_json;
+using host::Words;
+
+Json targets() {
+  Json rows;
+  for (const host::Target& target : host::all_targets()) {
+    Words aliases = target.aliases;
+    if (target.is_host()) aliases.insert(aliases.begin(), "host");
+    rows.push_back({{"name", target.name},
+                    {"compiler", target.compiler()},
+                    {"runner", target.is_host() ? "" : target.emulator},
+                    {"substrates", target.substrates},
+                    {"aliases", aliases}});
+  }
+  return rows;
+}
+
+Json substrates() {
+  host::Job everything;
+  everything.targets = {"all"};
+  Json rows;
+  std::map<std::string, std::size_t> index_of;
+  for (const host::Subject& subject : select_subjects(everything, peers_in(host::host_catalog()))) {
+    const auto [index, is_new] = index_of.emplace(subject.substrate, rows.size());
+    if (is_new) {
+      const bool peer = subject.kind == host::Subject::Kind::peer;
+      rows.push_back({{"name", subject.substrate}, {"kind", peer ? "peer" : "substrate"}});
+    }
+    rows[index->second]["targets"].push_back(subject.target->name);
+  }
+  return rows;
+}
+
+Json pollers() {
+  const std::vector<protocol::PollerInfo> offered = host::host_catalog().pollers;
+  Json rows;
+  for (const std::string& name : host::poller_names()) {
+    const auto found = std::ranges::find(offered, name, &protocol::PollerInfo::name);
+    const std::string reason = found == offered.end() ? "not on this system" : found->unavailable;
+    rows.push_back({{"name", name}, {"available", reason.empty()}, {"reason", reason}});
+  }
+  return rows;
+}
+
+Json checks() {
+  std::vector<protocol::CheckInfo> all = host::host_catalog().checks;
+  std::ranges::sort(all, {}, &protocol::CheckInfo::name);
+  Json rows = Json::array();
+  for (const auto& check : all) rows.push_back({{"name", check.name}, {"promise", check.promise}});
+  return rows;
+}
+
+Json workloads() {
+  const std::vector<protocol::WorkloadInfo> all = host::host_catalog().workloads;
+  Words names = host::names_in(all);
+  std::ranges::sort(names);
+  Json rows = Json::array();
+  for (const std::string& name : names) {
+    Words substrates;
+    for (const auto& workload : all) {
+      if (workload.name != name) continue;
+      host::append(substrates, workload.substrate.empty() ? host::host_target().substrates
+                                                          : Words{workload.substrate});
+    }
+    const auto& first = *std::ranges::find(all, name, &protocol::WorkloadInfo::name);
+    rows.push_back({{"name", name},
+                    {"unit", first.unit},
+                    {"per", first.per},
+                    {"default", !first.on_request},
+                    {"deterministic", first.deterministic},
+                    {"substrates", substrates}});
+  }
+  return rows;
+}
+
+const std::map<std::string, Json (*)()> listings = {{"targets", targets},
+                                                    {"substrates", substrates},
+                                                    {"pollers", pollers},
+                                                    {"checks", checks},
+                                                    {"workloads", workloads}};
+
+std::string cell_text(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+  return value.is_array() ? report::join(value.get<Words>(), " ") : value.get<std::string>();
+}
+
+std::string as_table(const Json& rows) {
+  report::Table table;
+  for (const Json& row : rows) {
+    std::vector<report::Text>& cells = table.rows.emplace_back();
+    for (const auto& field : row.items()) {
+      if (table.rows.size() == 1) table.columns.push_back({field.key()});
+      cells.emplace_back(cell_text(field.value()));
+    }
+  }
+  return render_terminal({table}, report::colour_for_stdout());
+}
+
+}  // namespace
+
+Command list_command() {
+  struct Arguments {
+    std::string kind;
+    bool json = false;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  Words kinds;
+  for (const auto& [kind, listing] : listings) kinds.push_back(kind);
+  return {"list",
+          "Show the valid names",
+          {"xtcbench list checks", "xtcbench list targets --json"},
+          {{"kind", &arguments->kind, "KIND", "What to list", kinds, true},
+           {"--json", &arguments->json, "", "Print an array of objects"}},
+          [arguments] {
+            const Json rows = listings.at(arguments->kind)();
+            report::write_file("-", arguments->json ? rows.dump(2) + "\n" : as_table(rows));
+            return 0;
+          }};
+}
+
+}  // namespace xtc::cli

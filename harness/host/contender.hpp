@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "harness/host/guest.hpp"
+#include "harness/host/runner.hpp"
+#include "harness/host/subjects.hpp"
+
+namespace xtc::host {
+
+// A subject that is ready to run.
+struct Contender : Subject {
+  Runner* runner = nullptr;
+  std::filesystem::path program = {};  // its guest, on this machine
+  std::string placed = {};             // the same, where the runner finds it
+  Catalog catalog = {};
+
+  Invocation invocation(Stepping stepping = Stepping::blocks) const {
+    return runner->invocation(placed, stepping);
+  }
+};
+
+}  // namespace xtc::host
