@@ -1,1 +1,85 @@
-# libxtc.
+# libxtc. `xtc-core` is all that does not depend on the substrate; a runtime is that and
+# scheduler/switching.cpp.
+
+find_package(Threads REQUIRED)
+set(system $<IF:$<BOOL:${WIN32}>,windows,posix>)
+
+# What code that runs on fibers must be compiled with: unwind tables, so that a cancel runs its
+# clean-ups, and probes, so that a large frame cannot step over the guard.
+set(fiber_flags -fexceptions)
+if(NOT WIN32 AND NOT APPLE) # whose compilers always probe
+  include(CheckCCompilerFlag)
+  check_c_compiler_flag("-Werror -fstack-clash-protection" XTC_HAS_STACK_CLASH_PROTECTION)
+  if(XTC_HAS_STACK_CLASH_PROTECTION)
+    list(APPEND fiber_flags -fstack-clash-protection)
+  endif()
+endif()
+list(TRANSFORM fiber_flags REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:C,CXX>:\\1>")
+
+# The public headers and those flags, for targets that link no particular runtime.
+add_library(xtc-api INTERFACE)
+target_include_directories(xtc-api INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_compile_options(xtc-api INTERFACE ${fiber_flags})
+
+function(xtc_set_library_properties target)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
+endfunction()
+
+set(runtime_sources
+  base/basics.cpp base/exceptions.cpp
+  memory/stack_pool.cpp
+  scheduler/budget.cpp scheduler/cancel.cpp scheduler/capacity.cpp scheduler/inbox.cpp
+  scheduler/join.cpp scheduler/lifecycle.cpp scheduler/loop.cpp scheduler/loop_api.cpp
+  scheduler/overflow.cpp scheduler/routing.cpp scheduler/step.cpp scheduler/storage.cpp
+  scheduler/timer_queue.cpp scheduler/timers.cpp scheduler/wakers.cpp
+  process/mailbox.cpp process/process.cpp process/ties.cpp process/wait_fd.cpp
+  threads/blocking.cpp threads/executor.cpp threads/executor_api.cpp)
+add_library(xtc-core OBJECT
+  ${runtime_sources} memory/pages_${system}.cpp scheduler/overflow_${system}.cpp)
+target_link_libraries(xtc-core PUBLIC Threads::Threads PRIVATE xtc-api)
+target_compile_definitions(xtc-core PRIVATE XTC_VERSION="${PROJECT_VERSION}")
+xtc_set_library_properties(xtc-core)
+
+# As one unit they compile four times sooner, and inline across files without LTO.
+option(XTC_UNITY "Compile groups of sources as one unit; linters need it off" ON)
+set_target_properties(xtc-core PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
+
+add_subdirectory(poller)
+add_subdirectory(io)
+
+# xtc_add_runtime(<target> <substrate> [STATIC] [EXCLUDE_FROM_ALL])
+function(xtc_add_runtime target substrate)
+  add_library(${target} ${ARGN}
+    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scheduler/switching.cpp $<TARGET_OBJECTS:xtc-core>)
+  xtc_set_library_properties(${target})
+  get_target_property(system_libraries xtc-core INTERFACE_LINK_LIBRARIES)
+  list(FILTER system_libraries EXCLUDE REGEX "xtc-api|^::@")
+  target_link_libraries(${target} PRIVATE
+    $<BUILD_INTERFACE:xtc-substrate-${substrate}> ${system_libraries})
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include>)
+  get_target_property(flags xtc-api INTERFACE_COMPILE_OPTIONS)
+  target_compile_options(${target} PUBLIC ${flags})
+endfunction()
+
+xtc_add_runtime(xtc ${XTC_DEFAULT_SUBSTRATE})
+if("asm-lean" IN_LIST XTC_SUBSTRATES)
+  xtc_add_runtime(xtc-lean asm-lean)
+else()
+  xtc_add_runtime(xtc-lean ${XTC_DEFAULT_SUBSTRATE})
+endif()
+set_target_properties(xtc xtc-lean PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(xtc-lean PROPERTIES EXPORT_NAME lean)
+add_library(xtc::xtc ALIAS xtc)
+add_library(xtc::lean ALIAS xtc-lean)
+
+if(XTC_BUILD_GUESTS)
+  list(TRANSFORM XTC_FOREIGN_SHAPES PREPEND foreign- OUTPUT_VARIABLE foreign_substrates)
+  foreach(substrate IN LISTS XTC_SUBSTRATES foreign_substrates)
+    xtc_add_runtime(xtc-runtime-${substrate} ${substrate} STATIC EXCLUDE_FROM_ALL)
+  endforeach()
+endif()

@@ -154,6 +154,7 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled.
   T get() {
     wait();
+    if (!outcome_->has_exception() && cancelled()) throw Error(XTC_E_ABORTED);
     return outcome_->take();
   }
 

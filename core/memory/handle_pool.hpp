@@ -1,0 +1,240 @@
+// Objects that users hold by a handle: a slot's index and its generation.
+//
+// Slots belong to the process and are never freed, so any thread can test any handle at any time.
+// The objects behind them belong to one pool, which is not thread-safe, and go back to the system.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <new>
+#include <numeric>
+#include <type_traits>
+#include <utility>
+
+#include "core/memory/pages.hpp"
+
+namespace xtc::core {
+
+class Inbox;
+
+enum class Handle : std::uintptr_t { none = 0 };
+
+inline constexpr unsigned index_bits = sizeof(Handle) == 8 ? 25 : 20;
+inline constexpr unsigned generation_bits = sizeof(Handle) == 8 ? 28 : 12;
+
+inline std::uintptr_t generation_of(Handle handle) {
+  return static_cast<std::uintptr_t>(handle) >> index_bits;
+}
+inline Handle handle_from(const void* opaque) {
+  return static_cast<Handle>(reinterpret_cast<std::uintptr_t>(opaque));
+}
+template <class Opaque>
+Opaque* to_opaque(Handle handle) {
+  return reinterpret_cast<Opaque*>(static_cast<std::uintptr_t>(handle));
+}
+
+// Only the object's owner writes a slot; anybody reads it.
+struct Slot {
+  static constexpr unsigned flag_bits = 4;
+
+  std::atomic<Inbox*> owner{nullptr};                 // null while the slot is free
+  std::atomic<std::uint32_t> state{1U << flag_bits};  // the generation, above the object's flags
+
+  std::uint32_t generation() const { return state.load(std::memory_order_acquire) >> flag_bits; }
+  bool is_current(Handle handle) const { return generation() == generation_of(handle); }
+};
+
+// T has a member `index`, which the pool sets. SlotType extends Slot.
+template <class T, class SlotType>
+class HandlePool {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  HandlePool() = default;
+  HandlePool(const HandlePool&) = delete;
+  HandlePool& operator=(const HandlePool&) = delete;
+  ~HandlePool() {
+    for_each([this](T& object) { destroy(object); });
+    trim(0);
+  }
+
+  // Null if no such slot was ever made. Any thread.
+  static SlotType* slot_of(Handle handle) {
+    const std::uint32_t index = index_of(handle);
+    Chunk* chunk = directory_[index / chunk_size].load(std::memory_order_acquire);
+    return chunk == nullptr ? nullptr : &chunk->slots[index % chunk_size];
+  }
+  static SlotType& slot_of(const T& object) {
+    return chunk_at(object.index).slots[object.index % chunk_size];
+  }
+  static Handle handle_of(const T& object) {
+    return static_cast<Handle>(std::uintptr_t{slot_of(object).generation()} << index_bits |
+                               object.index);
+  }
+
+  // The object, if the handle is current and `owner` has it.
+  static T* find(Handle handle, const Inbox& owner) {
+    const std::uint32_t index = index_of(handle);
+    Chunk* chunk = directory_[index / chunk_size].load(std::memory_order_acquire);
+    if (chunk == nullptr) return nullptr;
+    const SlotType& slot = chunk->slots[index % chunk_size];
+    if (slot.owner.load(std::memory_order_acquire) != &owner || !slot.is_current(handle)) {
+      return nullptr;
+    }
+    return &chunk->objects[index % chunk_size];
+  }
+
+  T* create(Inbox& owner) {
+    if (open_ == nullptr && !grow()) return nullptr;
+    Chunk& chunk = *open_;
+    const unsigned position = chunk.free[--chunk.free_count];
+    if (chunk.free_count == 0) open_ = chunk.next_open;
+    peak_ = std::max(peak_, ++live_);
+    T* object = new (&chunk.objects[position]) T;
+    object->index = chunk.first_index + position;
+    chunk.slots[position].owner.store(&owner, std::memory_order_release);
+    return object;
+  }
+
+  void destroy(T& object) {
+    Chunk& chunk = chunk_at(object.index);
+    const unsigned position = object.index % chunk_size;
+    SlotType& slot = chunk.slots[position];
+    const std::uint32_t generation = (slot.generation() + 1) & ((1U << generation_bits) - 1);
+    slot.owner.store(nullptr, std::memory_order_relaxed);
+    slot.state.store(generation << Slot::flag_bits, std::memory_order_release);
+    --live_;
+    if (generation == 0) [[unlikely]] {
+      if (++chunk.spent_count == chunk_size) trim(peak_ - live_);
+      return;
+    }
+    if (chunk.free_count == 0) chunk.next_open = std::exchange(open_, &chunk);
+    chunk.free[chunk.free_count++] = static_cast<std::uint8_t>(position);
+  }
+
+  // Visits the objects of every owner, or of one. `visit` may destroy the object that it is given.
+  template <class Visit>
+  void for_each(Visit visit, const Inbox* only = nullptr) {
+    visiting_ = true;
+    for (Chunk* chunk = chunks_; chunk != nullptr; chunk = chunk->next) {
+      for (unsigned position = 0; position < chunk_size; ++position) {
+        const Inbox* owner = chunk->slots[position].owner.load(std::memory_order_relaxed);
+        if (owner != nullptr && (only == nullptr || owner == only)) visit(chunk->objects[position]);
+      }
+    }
+    visiting_ = false;
+  }
+
+  std::size_t live() const { return live_; }
+
+  // How far the count is below its peak in this period, and in this or the last one.
+  std::size_t below_peak() const { return peak_ - live_; }
+  std::size_t below_recent_peak() const { return std::max(peak_, last_peak_) - live_; }
+
+  // Starts a new period, keeping room for `spare` more objects.
+  void shrink(std::size_t spare) {
+    last_peak_ = live_ + spare;
+    peak_ = live_;
+    trim(spare);
+  }
+
+ private:
+  static constexpr unsigned chunk_size = 256;
+  static constexpr std::size_t most_chunks = (std::size_t{1} << index_bits) / chunk_size;
+
+  // A slot whose generations have run out is spent. It is used again only when no index is left,
+  // so a handle repeats only after every possible one has been given out.
+  struct Chunk {
+    T* objects = nullptr;
+    Chunk* next = nullptr;  // in its pool, or in the process's list of idle or of spent chunks
+    Chunk* next_open = nullptr;
+    std::uint32_t first_index = 0;
+    unsigned free_count = 0;
+    unsigned spent_count = 0;
+    std::uint8_t free[chunk_size];
+    SlotType slots[chunk_size];
+
+    void refill() {
+      for (SlotType& slot : slots) slot.state.store(1U << Slot::flag_bits);
+      std::iota(std::rbegin(free), std::rend(free), 0);
+      free_count = chunk_size;
+      spent_count = 0;
+    }
+  };
+
+  static std::uint32_t index_of(Handle handle) {
+    return static_cast<std::uintptr_t>(handle) & ((1U << index_bits) - 1);
+  }
+  static Chunk& chunk_at(std::uint32_t index) {
+    return *directory_[index / chunk_size].load(std::memory_order_relaxed);
+  }
+
+  static Chunk* borrow_chunk() {
+    const std::lock_guard lock(mutex_);
+    if (idle_ != nullptr) return std::exchange(idle_, idle_->next);
+    Chunk* chunk = nullptr;
+    if (made_ < most_chunks && (chunk = new (std::nothrow) Chunk) != nullptr) {
+      chunk->first_index = static_cast<std::uint32_t>(made_ * chunk_size);
+      directory_[made_++].store(chunk, std::memory_order_release);
+    } else if (spent_ != nullptr) {
+      chunk = std::exchange(spent_, spent_->next);
+    }
+    if (chunk != nullptr) chunk->refill();
+    return chunk;
+  }
+
+  static void return_chunk(Chunk& chunk) {
+    const std::lock_guard lock(mutex_);
+    chunk.next = std::exchange(chunk.free_count == 0 ? spent_ : idle_, &chunk);
+  }
+
+  [[gnu::noinline]] bool grow() {
+    Chunk* chunk = borrow_chunk();
+    if (chunk == nullptr) return false;
+    chunk->objects = reinterpret_cast<T*>(pages::map(sizeof(T) * chunk_size));
+    if (chunk->objects == nullptr) {
+      return_chunk(*chunk);
+      return false;
+    }
+    chunk->next = std::exchange(chunks_, chunk);
+    chunk->next_open = std::exchange(open_, chunk);
+    return true;
+  }
+
+  [[gnu::noinline]] void trim(std::size_t spare) {
+    if (visiting_) return;
+    open_ = nullptr;
+    std::size_t kept = 0;
+    for (Chunk** link = &chunks_; *link != nullptr;) {
+      Chunk& chunk = **link;
+      const bool unused = chunk.free_count + chunk.spent_count == chunk_size;
+      if (unused && (kept >= spare || chunk.free_count == 0)) {
+        *link = chunk.next;
+        pages::unmap(reinterpret_cast<std::byte*>(chunk.objects), sizeof(T) * chunk_size);
+        return_chunk(chunk);
+        continue;
+      }
+      kept += chunk.free_count;
+      if (chunk.free_count != 0) chunk.next_open = std::exchange(open_, &chunk);
+      link = &chunk.next;
+    }
+  }
+
+  static inline std::atomic<Chunk*> directory_[most_chunks];
+  static inline std::mutex mutex_;  // guards the three below
+  static inline std::size_t made_ = 0;
+  static inline Chunk* idle_ = nullptr;
+  static inline Chunk* spent_ = nullptr;
+
+  Chunk* open_ = nullptr;  // those of `chunks_` that have a free slot
+  Chunk* chunks_ = nullptr;
+  std::size_t live_ = 0;
+  std::size_t peak_ = 0;
+  std::size_t last_peak_ = 0;
+  bool visiting_ = false;
+};
+
+}  // namespace xtc::core

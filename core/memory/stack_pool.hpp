@@ -1,0 +1,94 @@
+// Guarded stacks of one size.
+//
+// A fiber reserves a stack when it is spawned, which is where running out is reported, and takes
+// one when it starts. It then gets the stack that was given back last, which is still in cache.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace xtc::core {
+
+struct Task;
+class StackPool;
+struct StackSlab;
+
+struct Stack {
+  union {
+    Stack* next_free;
+    const Task* user;
+  };
+  StackSlab* slab;
+  std::byte* base;  // the lowest address; the guard lies below it
+  std::uint32_t size;
+  unsigned valgrind_id;
+
+  StackPool& pool() const;
+  bool guard_holds(const void* address) const;
+};
+
+// One mapping: guard, stack, guard, stack...
+struct StackSlab {
+  ~StackSlab();
+
+  StackPool* pool = nullptr;
+  std::byte* start = nullptr;
+  std::size_t bytes = 0;
+  std::vector<Stack> stacks;
+  Stack* cold = nullptr;  // free stacks that hold no memory
+  Stack* cold_before_trim = nullptr;
+  std::size_t cold_count = 0;
+};
+
+inline StackPool& Stack::pool() const { return *slab->pool; }
+
+class StackPool {
+ public:
+  explicit StackPool(std::size_t stack_size) : stack_size_(stack_size) {}
+
+  std::size_t stack_size() const { return stack_size_; }
+
+  bool reserve() {
+    if (reserved_ == capacity_ && !grow()) return false;
+    ++reserved_;
+    return true;
+  }
+
+  Stack& take(const Task& user) {
+    Stack* stack = warm_;
+    if (stack != nullptr) [[likely]] {
+      warm_ = stack->next_free;
+    } else {
+      stack = &take_cold();
+    }
+    stack->user = &user;
+    return *stack;
+  }
+
+  // Ends the reservation too. The caller may still be running on the stack.
+  void give_back(Stack& stack) {
+    stack.next_free = warm_;
+    warm_ = &stack;
+    --reserved_;
+  }
+
+  // Returns to the system what exceeds `spare` free stacks.
+  void trim(std::size_t spare);
+
+  const Stack* find_by_guard(const void* address) const;
+
+ private:
+  bool grow() noexcept;
+  Stack& take_cold();
+
+  std::size_t stack_size_;
+  Stack* warm_ = nullptr;  // free stacks that have been used, latest first
+  std::size_t reserved_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t first_cold_slab_ = 0;  // no slab before it has a cold stack
+  std::vector<std::unique_ptr<StackSlab>> slabs_;
+};
+
+}  // namespace xtc::core

@@ -1,0 +1,35 @@
+// One task's wait for another, on the same loop or not.
+#pragma once
+
+#include "core/scheduler/loop.hpp"
+
+namespace xtc::core {
+
+class Join : public Waiter {
+ public:
+  Join(Loop& loop, Task& self) : loop_(loop), self_(self) {}
+  Join(const Join&) = delete;
+  Join& operator=(const Join&) = delete;
+  ~Join() {
+    if (linked()) target_->waiters.remove(*this);
+    if (courier_ != nullptr) dismiss_courier();
+  }
+
+  // Wakes `self` once `status` is known, which may be at once.
+  int begin(Handle target);
+  int begin_inline(Handle target);  // the same, for join.cpp alone
+  bool is_over() const { return status != XTC_E_AGAIN; }
+
+ private:
+  struct Courier;
+
+  int send_courier(Handle target);
+  void dismiss_courier();
+
+  Loop& loop_;
+  Task& self_;
+  Task* target_ = nullptr;
+  Courier* courier_ = nullptr;
+};
+
+}  // namespace xtc::core

@@ -1,0 +1,229 @@
+// Starting, switching and ending fibers on the selected substrate.
+//
+// The common switch goes straight from one fiber to the next, inline, and carries only errno.
+// Anything unusual (an exception in flight, a sanitizer, a step task, work for the loop) takes a
+// second path through the loop's own stack, and so costs the first nothing.
+#include "core/scheduler/switching.hpp"
+
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "core/scheduler/cancel.hpp"
+#include "core/scheduler/lifecycle.hpp"
+#include "substrates/selected.hpp"
+
+namespace xtc::core {
+namespace {
+
+using Substrate = substrates::Selected;
+using Context = Substrate::Context;
+
+// A context that is too large for the task lies at the top of the fiber's stack.
+constexpr bool context_in_task =
+    sizeof(Context) <= sizeof(Task::context) && alignof(Context) <= alignof(Task);
+static_assert(context_in_task || !Substrate::owns_stacks);
+
+[[gnu::always_inline]] inline Context& context_of(Task& fiber) {
+  if constexpr (context_in_task) return *reinterpret_cast<Context*>(fiber.context);
+  void* context = nullptr;
+  std::memcpy(&context, fiber.context, sizeof context);
+  return *static_cast<Context*>(context);
+}
+
+Context& thread_context(const Loop& loop) { return *static_cast<Context*>(loop.host.context); }
+
+// Takes aligned room off the top of a stack.
+void* carve(substrates::Stack& stack, std::size_t bytes) {
+  stack.size = (stack.size - bytes) & ~std::size_t{63};
+  return stack.base + stack.size;
+}
+
+// Under a sanitizer, the very top of each stack describes it.
+sanitizers::Place& place_of(const Task& fiber) {
+  substrates::Stack stack{fiber.stack->base, fiber.stack->size};
+  return *static_cast<sanitizers::Place*>(carve(stack, sizeof(sanitizers::Place)));
+}
+
+[[noreturn]] void fiber_main(void* task);
+
+[[gnu::always_inline]] inline void make_context(Loop& loop, Task& fiber, substrates::Stack stack) {
+  if constexpr (!context_in_task) {
+    void* context = carve(stack, Substrate::context_size());
+    std::memcpy(fiber.context, &context, sizeof context);
+  }
+  Substrate::make(context_of(fiber), stack, fiber_main, &fiber, loop.host.fp_control);
+}
+
+[[gnu::noinline]] Stack& take_from_depot(Task& fiber) {
+  const Depot locked;
+  return fiber.reservation->take(fiber);
+}
+
+[[gnu::always_inline]] inline void start(Loop& loop, Task& fiber, bool sanitized) {
+  fiber.form = Task::Form::started_fiber;
+  ++loop.started_fibers;
+  if constexpr (Substrate::owns_stacks) return;
+  fiber.stack = fiber.from_depot ? &take_from_depot(fiber) : &fiber.reservation->take(fiber);
+  substrates::Stack stack{fiber.stack->base, fiber.stack->size};
+  if (sanitized) {
+    new (carve(stack, sizeof(sanitizers::Place)))
+        sanitizers::Place{stack.base, fiber.stack->size, sanitizers::create_fiber()};
+  }
+  make_context(loop, fiber, stack);
+}
+
+// With many fibers, each switch would wait for its task and then for its stack to come from memory.
+[[gnu::always_inline]] inline void prefetch(const RunQueue& ready) {
+  constexpr std::size_t tasks_ahead = 16;
+  constexpr std::size_t stacks_ahead = 8;
+  if (ready.size() <= tasks_ahead) return;
+  const Task& far = ready.peek(tasks_ahead);
+  __builtin_prefetch(&far);
+  __builtin_prefetch(far.context + sizeof far.context - 1);
+  Task& near = ready.peek(stacks_ahead);
+  if (near.form != Task::Form::started_fiber) return;
+  const auto* frames = static_cast<const char*>(Substrate::saved_stack_pointer(context_of(near)));
+  if (frames == nullptr) return;
+  __builtin_prefetch(frames);
+  __builtin_prefetch(frames + 64);
+  __builtin_prefetch(frames + 128);
+}
+
+// Makes the next fiber current, or gives null if the thread must go back to the loop.
+[[gnu::always_inline]] inline Task* take_next_fiber(Loop& loop) {
+  if (loop.ready.empty() || !loop.may_switch()) [[unlikely]] {
+    return nullptr;
+  }
+  Task& next = loop.ready.peek();
+  if (next.form != Task::Form::started_fiber) [[unlikely]] {
+    if (next.form == Task::Form::step) return nullptr;
+    start(loop, next, false);
+  }
+  loop.ready.pop();
+  prefetch(loop.ready);
+  return loop.current = &next;
+}
+
+[[gnu::noinline]] void suspend_through_loop(Loop& loop, Task& self) {
+  const int error_number = *loop.host.error_number;
+  const ExceptionState exceptions = std::exchange(*loop.host.exceptions, {});
+  void* fake_stack = nullptr;
+  if (loop.host.sanitized) sanitizers::depart(&fake_stack, loop.host.place);
+  Substrate::swap(context_of(self), thread_context(loop));
+  if (loop.host.sanitized) sanitizers::arrive(fake_stack, loop.host.place);
+  *loop.host.exceptions = exceptions;
+  *loop.host.error_number = error_number;
+}
+
+[[gnu::always_inline]] inline void hand_off(Loop& loop, Task& self) {
+  Task* next = loop.host.exceptions->empty() ? take_next_fiber(loop) : nullptr;
+  if (next == nullptr) [[unlikely]] {
+    suspend_through_loop(loop, self);
+  } else if (next != &self) [[likely]] {
+    const int error_number = *loop.host.error_number;
+    Substrate::swap(context_of(self), context_of(*next));
+    *loop.host.error_number = error_number;
+  }
+}
+
+[[noreturn, gnu::noinline]] void leave_clean_up_to_loop(Loop& loop, Task& self) {
+  loop.host.ended_fiber = &self;
+  if (loop.host.sanitized) sanitizers::depart(nullptr, loop.host.place);
+  Substrate::leave(context_of(self), thread_context(loop));
+  __builtin_unreachable();
+}
+
+void clean_up_after(Loop& loop, Task& fiber) {
+  Substrate::destroy(context_of(fiber));
+  if constexpr (!Substrate::owns_stacks) {
+    if (loop.host.sanitized) sanitizers::destroy_fiber(sanitizers::Place(place_of(fiber)));
+    std::optional<Depot> locked;
+    if (fiber.from_depot) locked.emplace();
+    fiber.stack->pool().give_back(*fiber.stack);
+  }
+  --loop.started_fibers;
+  loop.retire(fiber);
+}
+
+// A fiber can give back the stack that it stands on if nobody else can take it before the switch,
+// and the switch needs nothing from it.
+[[noreturn, gnu::always_inline]] inline void finish(Loop& loop, Task& self) {
+  clean_up(self);
+  if (!context_in_task || Substrate::owns_stacks || self.from_depot || loop.host.sanitized) {
+    leave_clean_up_to_loop(loop, self);
+  }
+  Stack& stack = *self.stack;
+  --loop.started_fibers;
+  loop.retire(self);
+  Task* next = take_next_fiber(loop);
+  stack.pool().give_back(stack);
+  Context unused;
+  Substrate::leave(unused, next != nullptr ? context_of(*next) : thread_context(loop));
+  __builtin_unreachable();
+}
+
+void fiber_main(void* task) {
+  Task& self = *static_cast<Task*>(task);
+  Loop& loop = *current_loop();
+  if (loop.host.sanitized) sanitizers::arrive(nullptr, loop.host.place);
+  if constexpr (Substrate::owns_stacks) loop.host.fp_control.install();  // it was made at spawn
+  *loop.host.error_number = 0;
+  if (!self.cancel_requested) [[likely]] {
+    run_body(loop, self);
+  }
+  finish(loop, self);
+}
+
+}  // namespace
+
+const bool substrate_owns_stacks = Substrate::owns_stacks;
+
+bool create_system_fiber(Task& task, std::size_t stack_size) {
+  if constexpr (!Substrate::owns_stacks) return false;
+  task.system_stack_size = stack_size;
+  return Substrate::make(context_of(task), {nullptr, stack_size}, fiber_main, &task,
+                         substrates::FpControl::current());
+}
+
+int with_thread_context(Loop& loop, int (*body)(Loop&)) {
+  loop.host.context = __builtin_alloca_with_align(Substrate::context_size(), 64 * 8);
+  Substrate::adopt_thread(thread_context(loop));
+  const int status = body(loop);
+  Substrate::release_thread(thread_context(loop));
+  loop.host.context = nullptr;
+  return status;
+}
+
+void resume_fiber(Loop& loop, Task& fiber) {
+  const bool sanitized = loop.host.sanitized;
+  if (fiber.form == Task::Form::new_fiber) start(loop, fiber, sanitized);
+  void* fake_stack = nullptr;
+  if (sanitized) sanitizers::depart(&fake_stack, place_of(fiber));
+  Substrate::swap(thread_context(loop), context_of(fiber));
+  if (sanitized) {
+    sanitizers::Place left;
+    sanitizers::arrive(fake_stack, left);
+  }
+  if (Task* ended = std::exchange(loop.host.ended_fiber, nullptr)) clean_up_after(loop, *ended);
+}
+
+void suspend(Loop& loop, Task& self) { hand_off(loop, self); }
+
+void abandon_frames(Loop& loop, Task& self) {
+  *loop.host.exceptions = {};
+  finish(loop, self);
+}
+
+}  // namespace xtc::core
+
+using namespace xtc::core;
+
+void xtc_yield(void) {
+  Task* self = current_fiber();
+  if (self == nullptr) return;
+  Loop& loop = *current_loop();
+  loop.ready.push(*self);
+  hand_off(loop, *self);
+  check_cancel(*self);
+}
