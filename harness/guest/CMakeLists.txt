@@ -52,6 +52,8 @@ foreach(shape xtc fcontext ucontext)
   endif()
 endforeach()
 
+add_subdirectory(abi)
+
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(peers)
 endif()

@@ -1,0 +1,39 @@
+# The abi/* checks. probe.hpp explains the design.
+#
+#   checks/     one file per check
+#   subjects/   the switch under test: the only code here that depends on the substrate
+#   targets/    per target: the probe, the ABI's rules, and how to single-step
+#   system/     faults and stepping, per operating system
+#   mutants/    switches with one fault each, which test the checks
+
+set(target_folder ${CMAKE_CURRENT_SOURCE_DIR}/targets/${XTC_ARCH})
+if(NOT EXISTS ${target_folder})
+  return()
+endif()
+
+if(WIN32)
+  set(system system/windows.cpp system/windows_stepping.cpp)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(system system/posix.cpp system/posix_stepping.cpp ${target_folder}/trap.cpp)
+  if(XTC_ARCH MATCHES "^(x86_64|i686)$")
+    list(APPEND system system/trap_flag.cpp)
+  else()
+    list(APPEND system system/breakpoints.cpp)
+  endif()
+else()
+  return()
+endif()
+
+add_library(xtc-guest-abi OBJECT
+  checks/entry.cpp checks/fp_control.cpp checks/hardening.cpp checks/registers.cpp
+  checks/signal.cpp checks/teb.cpp checks/unwind.cpp
+  convention.cpp defects.cpp fenced.cpp patterns.cpp rig.cpp
+  ${target_folder}/convention.cpp ${target_folder}/probe.S ${system})
+
+foreach(substrate IN LISTS XTC_SUBSTRATES)
+  target_sources(xtc-guest-${substrate} PRIVATE subjects/substrate.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
+endforeach()
+foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
+  target_sources(xtc-guest-foreign-${shape} PRIVATE
+    subjects/foreign.cpp subjects/${shape}.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
+endforeach()

@@ -1,0 +1,95 @@
+#include "harness/guest/abi/checks/inspections.hpp"
+#include "harness/guest/check.hpp"
+
+namespace xtc::guest::abi {
+namespace {
+
+void inspect_alignment(const Hop& hop, Defects& defects) {
+  const StackRules& stack = convention().stack;
+  const Word sp = callers_sp(hop.arrival);
+  if (sp % stack.alignment == 0) return;
+  const auto remainder = [&](Word value) { return static_cast<unsigned>(value % stack.alignment); };
+  const auto modulus = static_cast<unsigned>(stack.alignment);
+  const bool lacks_bias = stack.bias != 0 && hop.arrival.sp % 2 == 0;
+  defects.add({"alignment",
+               lacks_bias ? "the entry function's stack pointer has no bias"
+                          : "the entry function starts with a misaligned stack",
+               text("the stack pointer is %s, which is %u mod %u", hex(hop.arrival.sp).c_str(),
+                    remainder(hop.arrival.sp), modulus),
+               stack.bias != 0
+                   ? text("the stack pointer plus its bias of %u is 0 mod %u",
+                          static_cast<unsigned>(stack.bias), modulus)
+                   : text("at a function's first instruction the stack pointer is %u mod %u",
+                          remainder(-stack.return_address), modulus)});
+}
+
+void inspect_first_frame(const Hop& hop, Defects& defects) {
+  const StackRules& rules = convention().stack;
+  const Fenced& stack = *hop.to.stack;
+  const Word sp = callers_sp(hop.arrival);
+  const std::string where =
+      text("it starts at %s, on the stack %s to %s", hex(sp - rules.return_address).c_str(),
+           hex(stack.begin()).c_str(), hex(stack.end()).c_str());
+  if (sp > stack.end()) {
+    defects.add({"first frame", "the entry function starts above the top of its stack", where});
+  } else if (sp < stack.begin() + Fenced::fence_size) {
+    defects.add({"first frame", "the entry function starts at the bottom of its stack", where,
+                 "a stack grows downward"});
+  } else if (sp + rules.callee_area > stack.end()) {
+    defects.add(
+        {"first frame",
+         text("the entry function's %s lies above the top of its stack", rules.callee_area_name),
+         where,
+         text("a caller provides %u bytes of %s, which the callee may write",
+              static_cast<unsigned>(rules.callee_area), rules.callee_area_name)});
+  }
+}
+
+void inspect_inputs(const Hop& hop, Defects& defects) {
+  if (hop.handover && hop.handover->found != hop.handover->expected) {
+    defects.add({"argument", "the entry function got a wrong argument",
+                 text("expected %s, found %s; %s", hex(hop.handover->expected).c_str(),
+                      hex(hop.handover->found).c_str(), hop.when().c_str())});
+  }
+  const char* name = convention().entry_register;
+  if (name != nullptr && hop.arrival.entry_register != hop.to.entry) {
+    defects.add({"entry register", text("%s does not hold the entry function's address", name),
+                 text("expected %s, found %s", hex(hop.to.entry).c_str(),
+                      hex(hop.arrival.entry_register).c_str()),
+                 text("a function called through a pointer finds its globals from %s", name)});
+  }
+}
+
+Defects tour_of(const FiberPlan& plan) {
+  Rig rig({inspect_entry});
+  rig.tour(plan);
+  rig.inspect_fences();
+  return rig.defects();
+}
+
+}  // namespace
+
+void inspect_entry(const Hop& hop, Defects& defects) {
+  if (!hop.at_entry) return;
+  inspect_alignment(hop, defects);
+  if (!subject::owns_stacks) inspect_first_frame(hop, defects);
+  inspect_inputs(hop, defects);
+  inspect_flags(hop, defects);
+}
+
+CHECK("abi/entry", "A new context starts as a called function does, inside its own stack") {
+  constexpr std::size_t usual = FiberPlan{}.stack_size;
+  tour_of({.stack_size = usual}).fail_if_any();
+  tour_of({.stack_size = usual / 4 + 16}).fail_if_any();
+  tour_of({.stack_size = 4 * usual, .stack_skew = 48}).fail_if_any();
+
+  for (const std::size_t excess : {8, 4, 1}) {
+    const Defects defects = tour_of({.stack_size = usual + excess});
+    if (defects.empty()) continue;
+    warn(text("make relies on an aligned stack; with a top that is %zu mod 16, %s", excess,
+              defects.explain().c_str()));
+    return;
+  }
+}
+
+}  // namespace xtc::guest::abi

@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "harness/guest/abi/checks/inspections.hpp"
+#include "harness/guest/check.hpp"
+
+namespace xtc::guest::abi {
+namespace {
+
+using Bytes = std::span<const unsigned char>;
+
+Bytes value_of(const Register& r, const Snapshot& snapshot) {
+  return {&snapshot.registers[r.offset], r.size};
+}
+
+bool equal(Bytes a, Bytes b) { return std::equal(a.begin(), a.end(), b.begin()); }
+
+constexpr bool little_endian = std::endian::native == std::endian::little;
+
+Bytes low_half(Bytes value) {
+  return little_endian ? value.first(value.size() / 2) : value.last(value.size() / 2);
+}
+
+Bytes high_half(Bytes value) {
+  return little_endian ? value.last(value.size() / 2) : value.first(value.size() / 2);
+}
+
+std::string hex_bytes(Bytes value) {
+  std::string digits = "0x";
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    digits += text("%02x", value[little_endian ? value.size() - 1 - i : i]);
+  }
+  return digits;
+}
+
+bool is_filled_with(Bytes value, std::uint32_t pattern) {
+  const auto bytes = std::bit_cast<std::array<unsigned char, 4>>(pattern);
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (value[i] != bytes[i % 4]) return false;
+  }
+  return true;
+}
+
+std::string symptom(const Register& r, Bytes expected, Bytes found,
+                    const std::optional<Owner>& owner, const Hop& hop) {
+  if (owner && owner->planted_in->name != r.name) return "came back with another register's value";
+  if (owner && owner->context != hop.to.name) return "came back with the other context's value";
+  if (owner) return "came back with an older value of its own";
+  if (is_filled_with(found, 0)) return "came back as zero, as if restored but never saved";
+  if (r.size == 1) return "came back changed";
+  if (is_filled_with(found, stack_poison)) return "came back from stack that was never written";
+  if (is_filled_with(found, handler_litter)) return "came back with what the handler wrote";
+  if (equal(low_half(expected), low_half(found))) {
+    return text("came back without the upper %zu bits", r.size * 4);
+  }
+  if (equal(high_half(expected), high_half(found))) {
+    return text("came back without the lower %zu bits", r.size * 4);
+  }
+  return "came back changed";
+}
+
+std::string values(const Register& r, Bytes expected, Bytes found) {
+  return text("%s%s: expected %s, found %s", r.name.c_str(),
+              r.role == Role::outer_window ? " of the caller's caller" : "",
+              hex_bytes(expected).c_str(), hex_bytes(found).c_str());
+}
+
+void inspect_saved(const Register& r, const Hop& hop, Defects& defects) {
+  const Bytes expected = value_of(r, hop.to.departure);
+  const Bytes found = value_of(r, hop.arrival);
+  if (equal(expected, found) || defects.has(r.name)) return;
+  const std::optional<Owner> owner = owner_of(found.data(), r);
+  std::string detail = values(r, expected, found);
+  if (owner) {
+    detail += text(", which %s had in %s at switch %d", owner->context.c_str(),
+                   owner->planted_in->name.c_str(), owner->switch_number);
+  }
+  defects.add({r.name, symptom(r, expected, found, owner, hop), detail + "; " + hop.when(),
+               text("%s are callee-saved", convention().callee_saved), true});
+}
+
+void inspect_reserved(const Register& r, const Hop& hop, Defects& defects) {
+  const Bytes expected = value_of(r, hop.from.departure);
+  const Bytes found = value_of(r, hop.arrival);
+  if (equal(expected, found)) return;
+  defects.add({r.name, "changed", values(r, expected, found) + "; " + hop.when(),
+               r.name + " is reserved, and holds the same value in every context", true});
+}
+
+void inspect_return(const Hop& hop, Defects& defects) {
+  const Context& to = hop.to;
+  if (hop.arrival.sp != to.sp_on_return) {
+    defects.add({"stack pointer", "the stack pointer came back changed",
+                 text("expected %s, found %s; %s", hex(to.sp_on_return).c_str(),
+                      hex(hop.arrival.sp).c_str(), hop.when().c_str()),
+                 "a call leaves the stack pointer where it was"});
+  }
+  if (at<FrameGuard>(to.guard_address) != to.guard) {
+    defects.add({"caller's frame", "the frame of the switch's caller was overwritten", hop.when(),
+                 "a caller's frame is not the callee's to write"});
+  }
+  if (hop.handover && hop.handover->found != hop.handover->expected) {
+    defects.add({"handover", "the switch did not return the data that the other side passed",
+                 text("expected %s, found %s; %s", hex(hop.handover->expected).c_str(),
+                      hex(hop.handover->found).c_str(), hop.when().c_str())});
+  }
+  inspect_flags(hop, defects);
+}
+
+}  // namespace
+
+void inspect_flags(const Hop& hop, Defects& defects) {
+  if (hop.arrival.direction_flag != 0) {
+    defects.add({"direction flag", "the direction flag is set", hop.when(),
+                 "the direction flag is clear at every entry and return"});
+  }
+  if (hop.arrival.x87_in_use != 0) {
+    defects.add({"x87 stack", "the x87 stack is not empty", hop.when(),
+                 "the x87 stack is empty at a call, so MMX code ends with emms"});
+  }
+}
+
+void inspect_registers(const Hop& hop, Defects& defects) {
+  for (const Register& r : convention().registers) {
+    if (r.role == Role::reserved || (r.role == Role::toc && !hop.at_entry)) {
+      inspect_reserved(r, hop, defects);
+    } else if (!hop.at_entry &&
+               (r.role != Role::outer_window || hop.arrival.has_outer_window != 0)) {
+      inspect_saved(r, hop, defects);
+    }
+  }
+  if (!hop.at_entry) inspect_return(hop, defects);
+}
+
+CHECK("abi/registers", "Every callee-saved register comes back from a switch as it went in") {
+  Rig rig({inspect_registers});
+  // A plain round trip first: it gives the simplest account of whatever is lost.
+  std::vector<Context*> contexts{&rig.thread(), &rig.spawn()};
+  for (const int next : {1, 0, 1, 0}) rig.switch_to(*contexts[next]);
+  rig.tour();
+
+  // Enough switches for a counter of ten bits to wrap, and some that are a fiber's first.
+  while (contexts.size() < 6) contexts.push_back(&rig.spawn());
+  std::size_t running = 0;
+  for (int round = 0; round < 1100; ++round) {
+    running = (running + 1 + scramble(round) % (contexts.size() - 1)) % contexts.size();
+    rig.switch_to(*contexts[running]);
+  }
+  if (running != 0) rig.switch_to(rig.thread());
+  rig.defects().fail_if_any();
+}
+
+}  // namespace xtc::guest::abi

@@ -1,0 +1,100 @@
+#include <unwind.h>
+
+#include <algorithm>
+
+#include "harness/guest/abi/rig.hpp"
+#include "harness/guest/check.hpp"
+
+namespace xtc::guest::abi {
+namespace {
+
+// A fiber's real frames number three or four.
+constexpr int too_many_frames = 200;
+
+// What the fiber has got through. It cannot report for itself: its registers may be anything.
+enum class Progress { none, entered, caught, traced };
+volatile Progress progress = Progress::none;
+int frames = 0;
+
+struct Thrown {};
+
+[[gnu::noinline]] void throw_one() { throw Thrown{}; }
+
+_Unwind_Reason_Code count_frame(_Unwind_Context*, void*) {
+  return ++frames < too_many_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+[[gnu::no_sanitize("address", "thread")]] void unwind_in_fiber() {
+  progress = Progress::entered;
+  try {
+    throw_one();
+  } catch (const Thrown&) {
+    progress = Progress::caught;
+  }
+  _Unwind_Backtrace(count_frame, nullptr);
+  progress = Progress::traced;
+  xtc_probe_entry_0();
+  __builtin_trap();
+}
+
+constexpr const char* advice =
+    "An unwinder must find an end behind the entry function: a return address of zero, or a "
+    "trampoline whose unwind information says that it has no caller";
+
+void check_unwinder() {
+  Rig rig({});
+  rig.switch_to(rig.spawn({.body = unwind_in_fiber}));
+  const std::string trouble = rig.defects().explain();
+  if (progress == Progress::entered) {
+    fail("an exception cannot be thrown and caught inside a fiber: " + trouble);
+  }
+  if (progress == Progress::caught) {
+    fail(text("a backtrace in a fiber broke after %d frames: %s. %s", frames, trouble.c_str(),
+              advice));
+  }
+  if (frames >= too_many_frames) fail(text("a backtrace in a fiber never ends. %s", advice));
+  rig.switch_to(rig.thread());
+  rig.defects().fail_if_any();
+}
+
+Word first_link(const FrameChain& chain, const Snapshot& arrival) {
+  if (chain.head == nullptr) return at<Word>(arrival.sp);
+  const Registers& registers = convention().registers;
+  const auto head = std::find_if(registers.begin(), registers.end(),
+                                 [&](const Register& r) { return r.name == chain.head; });
+  return at<Word>(address_of(&arrival.registers[head->offset]));
+}
+
+// Follows the chain as a profiler does: each link leads further up the same stack, until zero.
+void inspect_frame_chain(const Hop& hop, Defects& defects) {
+  if (!hop.at_entry) return;
+  const FrameChain& chain = *convention().frame_chain;
+  Word floor = hop.arrival.sp + convention().stack.bias;
+  for (Word link = first_link(chain, hop.arrival); link != 0;) {
+    const Word next = link + convention().stack.bias + chain.link_offset;
+    if (next < floor || next > hop.to.stack->end() - sizeof(Word) || next % sizeof(Word) != 0) {
+      defects.add(
+          {"frame chain",
+           "a new context's frame-pointer chain does not end in 0, so a profiler may crash on it",
+           text("from %s it leads to %s, which is no frame of this stack",
+                chain.head != nullptr ? chain.head : "the back chain", hex(link).c_str())});
+      return;
+    }
+    floor = next + sizeof(Word);
+    link = at<Word>(next);
+  }
+}
+
+}  // namespace
+
+CHECK("abi/unwind", "Exceptions and backtraces work inside a fiber, and stop at its entry") {
+  check_unwinder();
+  if (!convention().frame_chain) return;
+
+  Rig rig({inspect_frame_chain});
+  rig.tour();
+  if (rig.defects().has(Rig::derailed)) rig.defects().fail_if_any();
+  if (!rig.defects().empty()) warn(rig.defects().explain());
+}
+
+}  // namespace xtc::guest::abi

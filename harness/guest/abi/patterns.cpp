@@ -1,0 +1,67 @@
+#include "harness/guest/abi/patterns.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace xtc::guest::abi {
+namespace {
+
+std::vector<std::string> switchers;
+
+bool takes_pattern(const Register& r) { return r.role != Role::reserved && r.role != Role::toc; }
+
+void write_pattern(unsigned char* bytes, const Register& r, int switch_number) {
+  if (r.role == Role::field) {
+    // Four bits are too few to leave to chance: never zero, and unlike those of nearby switches
+    // and of the other fields.
+    *bytes = 1 + (switch_number + 5 * r.offset) % 15;
+    return;
+  }
+  for (std::size_t done = 0; done < r.size; done += 8) {
+    const std::uint64_t value = scramble(switch_number * sizeof(Snapshot) + r.offset + done);
+    std::memcpy(bytes + done, &value, std::min(sizeof value, r.size));
+  }
+}
+
+}  // namespace
+
+void fill(Word begin, Word end, std::uint32_t pattern) {
+  std::fill(&at<std::uint32_t>((begin + 3) & ~Word{3}), &at<std::uint32_t>(end & ~Word{3}),
+            pattern);
+}
+
+// SplitMix64's output function.
+std::uint64_t scramble(std::uint64_t seed) {
+  std::uint64_t x = (seed + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
+int number_next_switch(const std::string& from) {
+  switchers.push_back(from);
+  return static_cast<int>(switchers.size());
+}
+
+void plant_patterns(Snapshot& departure, int switch_number) {
+  for (const Register& r : convention().registers) {
+    if (takes_pattern(r)) write_pattern(&departure.registers[r.offset], r, switch_number);
+  }
+}
+
+std::optional<Owner> owner_of(const unsigned char* bytes, const Register& found_in) {
+  const int latest = static_cast<int>(switchers.size());
+  // A field's few values recur, so only the latest switch can be told by them.
+  const int earliest = found_in.role == Role::field ? latest : 1;
+  for (int number = latest; number >= earliest; --number) {
+    for (const Register& r : convention().registers) {
+      if (!takes_pattern(r) || r.size != found_in.size) continue;
+      unsigned char planted[16];
+      write_pattern(planted, r, number);
+      if (std::memcmp(planted, bytes, r.size) == 0) return Owner{switchers[number - 1], &r, number};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace xtc::guest::abi

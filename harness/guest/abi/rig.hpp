@@ -1,0 +1,117 @@
+// Plays the thread and its fibers through the switch under test, and has each arrival inspected.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/guest/abi/convention.hpp"
+#include "harness/guest/abi/defects.hpp"
+#include "harness/guest/abi/fenced.hpp"
+#include "harness/guest/abi/patterns.hpp"
+#include "harness/guest/abi/subject.hpp"
+#include "harness/guest/abi/system/system.hpp"
+
+namespace xtc::guest::abi {
+
+struct FiberPlan {
+  std::size_t stack_size = 64 * 1024;
+  std::size_t stack_skew = 0;
+  std::uint32_t poison = stack_poison;
+  // Compiled code to run first. It must end by calling xtc_probe_entry_0.
+  void (*body)() = nullptr;
+};
+
+// The bytes of a caller's frame that are none of the switch's business.
+using FrameGuard = std::array<std::uint64_t, 8>;
+
+struct Context {
+  explicit Context(std::string context_name);
+
+  std::string name;
+  Fenced memory;
+  std::optional<Fenced> stack;                     // not the thread's
+  FpSetting fp_control = convention().fp.initial;  // what it runs under; a check may change it
+
+  Word entry = 0;
+  Site entry_site{};
+  std::uint64_t argument = 0;
+  bool started = false;
+
+  Word frames_end = 0;  // its frames lie below this
+  Teb teb{};
+
+  // As of its latest switch away.
+  int switch_number = 0;
+  Snapshot departure{};
+  Word sp_on_return = 0;
+  Word result = 0;
+  Word guard_address = 0;
+  FrameGuard guard{};
+};
+
+// One switch that reached the place where it should.
+struct Hop {
+  const Context& from;
+  const Context& to;
+  const Snapshot& arrival;
+  bool at_entry;
+  std::optional<subject::Handover> handover;
+
+  // "switch 2, fiber A to the thread"
+  std::string when() const;
+};
+
+using Inspection = void (*)(const Hop& hop, Defects& defects);
+
+// The stack pointer as it was before the call instruction, and without the bias.
+Word callers_sp(const Snapshot& at_entry);
+
+// "switch+0x1c"
+std::string describe_code(Word pc);
+
+// It holds the thread's stack, so it must be a local variable. Once a switch has gone astray,
+// which is a defect under the key `derailed`, nothing more is run.
+class Rig {
+ public:
+  static constexpr const char* derailed = "derailed";
+
+  explicit Rig(std::vector<Inspection> inspections, StepObserver* observer = nullptr);
+  ~Rig();
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+
+  Context& thread() { return contexts_.front(); }
+
+  // Only while the thread runs.
+  Context& spawn(const FiberPlan& plan = {});
+  void switch_to(Context& to);
+
+  // Spawns two fibers, and makes each kind of switch once: into a new context from the thread and
+  // from a fiber, between fibers, and to and from the thread.
+  void tour(const FiberPlan& plan = {});
+
+  // How much of a stack lies below `sp`; 0 if it is on none of the rig's.
+  Word room_below(Word sp) const;
+
+  void inspect_fences();
+  const Defects& defects() const { return defects_; }
+
+ private:
+  void prepare_departure(Context& from, Word function, const std::array<Word, 3>& arguments);
+  void lay_out_frame(Context& from);
+  bool has_arrived(const Context& to, const std::optional<Fault>& fault);
+  bool start_running(Context& fiber);
+  void derail(const std::string& summary, const std::string& detail);
+
+  std::vector<Inspection> inspections_;
+  StepObserver* observer_;
+  Defects defects_;
+  std::list<Context> contexts_;
+  Context* running_;
+  // Part of the real one, since Windows knows where that is.
+  std::array<char, 128 * 1024> thread_stack_;
+};
+
+}  // namespace xtc::guest::abi

@@ -1,0 +1,45 @@
+// A user's switch in the `fcontext` shape. A context is one handle, which the resumed side learns.
+#include "substrates/foreign/fcontext.hpp"
+#include "harness/guest/abi/convention.hpp"
+#include "harness/guest/abi/subject.hpp"
+
+namespace xtc::guest::abi::subject {
+namespace {
+
+using Pair = std::array<Word, 2>;
+
+Word& handle(void* context) { return *static_cast<Word*>(context); }
+
+Pair transfer(const Snapshot& arrival, bool at_entry, Word result) {
+  const Passing& passing = convention().passing;
+  if (!at_entry) return passing.pair_returned_in_memory ? at<Pair>(result) : arrival.results;
+  if (passing.pair_passed_by_reference) return at<Pair>(arrival.arguments[0]);
+  return {arrival.arguments[0], arrival.arguments[1]};
+}
+
+}  // namespace
+
+std::size_t context_size() { return sizeof(Word); }
+
+void make(void* context, Word stack_base, std::size_t stack_size, Word entry, std::uint64_t) {
+  handle(context) = address_of(
+      substrates::xtc_foreign_make(&at<char>(stack_base + stack_size), stack_size,
+                                   reinterpret_cast<void (*)(substrates::Transfer)>(entry)));
+}
+
+Call switch_call(const Request& request) {
+  const Passing& passing = convention().passing;
+  const Word jump = address_of(substrates::xtc_foreign_switch);
+  const auto data = static_cast<Word>(request.value);
+  if (!passing.pair_returned_in_memory) return {jump, {handle(request.to), data}};
+  return {jump, {request.result, handle(request.to), data}, passing.on_stack ? sizeof(Word) : 0};
+}
+
+std::optional<Handover> receive(void* from, const Snapshot& arrival, bool at_entry,
+                                std::uint64_t value, Word result) {
+  const auto [sender, data] = transfer(arrival, at_entry, result);
+  handle(from) = sender;
+  return Handover{static_cast<Word>(value), data};
+}
+
+}  // namespace xtc::guest::abi::subject

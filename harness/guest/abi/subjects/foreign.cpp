@@ -1,0 +1,12 @@
+// What a user's switch is like in every shape.
+#include "harness/guest/abi/subject.hpp"
+
+namespace xtc::guest::abi::subject {
+
+const bool owns_stacks = false;
+
+void adopt_thread(void*) {}
+void release_thread(void*) {}
+void destroy(void*) {}
+
+}  // namespace xtc::guest::abi::subject

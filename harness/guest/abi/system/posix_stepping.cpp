@@ -1,0 +1,85 @@
+#include <csignal>
+#include <cstring>
+
+#include "harness/guest/abi/system/step_filter.hpp"
+#include "harness/guest/abi/system/system.hpp"
+#include "harness/guest/abi/system/trap.hpp"
+
+namespace xtc::guest::abi {
+namespace {
+
+constexpr unsigned long bit_of(int signal) { return 1UL << (signal - 1); }
+
+// A switch may block every signal around a delicate moment, and is then right. But a trap that is
+// blocked kills the process, so the system call is handed a copy of the mask without it.
+class MaskEditor {
+ public:
+  void before(void* new_mask_register) {
+    const unsigned long* mask = *static_cast<const unsigned long**>(new_mask_register);
+    if (mask == nullptr || (*mask & bit_of(trap_signal)) == 0) return;
+    std::memcpy(copy_, mask, sizeof copy_);
+    copy_[0] &= ~bit_of(trap_signal);
+    original_ = mask;
+    // Every trap has its frame at the same place on the alternate stack.
+    edited_ = static_cast<const unsigned long**>(new_mask_register);
+    *edited_ = copy_;
+  }
+
+  void after() {
+    if (edited_ != nullptr && *edited_ == copy_) *edited_ = original_;
+    edited_ = nullptr;
+  }
+
+ private:
+  unsigned long copy_[8 / sizeof(long)]{};
+  const unsigned long* original_ = nullptr;
+  const unsigned long** edited_ = nullptr;
+};
+
+StepObserver* observer;
+StepFilter filter;
+MaskEditor mask_editor;
+thread_local char thread_mark;
+const char* expected_mark;
+struct sigaction previous;
+
+bool blocks_ordinary_signals(unsigned long mask) {
+  constexpr unsigned long ordinary = bit_of(SIGALRM) | bit_of(SIGINT) | bit_of(SIGUSR1);
+  return (mask & ordinary) == ordinary;
+}
+
+void on_trap(int signal, siginfo_t* info, void* context) {
+  const Trapped trapped = read_trap(context);
+  const bool is_ours = is_our_trap(trapped.pc);
+  withdraw_traps(context);
+  if (!is_ours) return previous.sa_sigaction(signal, info, context);
+  mask_editor.after();
+  if (filter.admit(trapped.pc)) {
+    const Step step{trapped.pc, trapped.sp, blocks_ordinary_signals(*trapped.signal_mask),
+                    &thread_mark != expected_mark};
+    if (observer->on_step(step)) take_interrupt(context);
+  }
+  if (filter.finished()) return;
+  if (void* mask = new_mask_register(context)) mask_editor.before(mask);
+  trap_after_next_instruction(context);
+}
+
+}  // namespace
+
+std::optional<Fault> step_probe(StepObserver& step_observer) {
+  observer = &step_observer;
+  filter = {};
+  expected_mark = &thread_mark;
+
+  struct sigaction action{};
+  action.sa_sigaction = on_trap;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(trap_signal, &action, &previous);
+  trap_from(xtc_probe_departure.pc);
+  const std::optional<Fault> fault = run_probe();
+  withdraw_traps(nullptr);
+  sigaction(trap_signal, &previous, nullptr);
+  return fault;
+}
+
+}  // namespace xtc::guest::abi

@@ -1,0 +1,107 @@
+// AAPCS32 with VFP. ip points to a Snapshot, and r3 carries the site. The sites numbered 1 are
+// Thumb code and the rest Arm code, so a switch has to interwork both ways.
+
+#include "harness/guest/abi/targets/probe.inc"
+
+.syntax unified
+.arm
+
+.macro each core, vfp
+  .set slot, SNAPSHOT_REGISTERS
+  .irp r, r4, r5, r6, r7, r8, r9, r10, r11
+    \core \r, [ip, #slot]
+    .set slot, slot + 4
+  .endr
+  .irp r, d8, d9, d10, d11, d12, d13, d14, d15
+    \vfp \r, [ip, #slot]
+    .set slot, slot + 8
+  .endr
+.endm
+
+.macro locate snapshot
+  movw ip, #:lower16:\snapshot - (9f + 8)
+  movt ip, #:upper16:\snapshot - (9f + 8)
+9:
+  add ip, pc, ip
+.endm
+
+.macro store_fp_control
+  vmrs r2, fpscr
+  str r2, [ip, #SNAPSHOT_FP_CONTROL(0)]
+.endm
+
+.macro store snapshot
+  locate \snapshot
+  each str, vstr
+  str sp, [ip, #SNAPSHOT_SP]
+  str lr, [ip, #SNAPSHOT_PC]
+  store_fp_control
+.endm
+
+.macro load snapshot
+  locate \snapshot
+  each ldr, vldr
+  ldr sp, [ip, #SNAPSHOT_SP]
+  ldr lr, [ip, #SNAPSHOT_PC]
+  ldr r2, [ip, #SNAPSHOT_FP_CONTROL(0)]
+  vmsr fpscr, r2
+.endm
+
+.macro reached site
+  mov r3, #\site
+  b arrive
+.endm
+
+.macro reached_in_thumb site
+  movs r3, #\site
+  blx arrive
+.endm
+
+begin_probe
+
+function xtc_probe_capture
+  store xtc_probe_driver
+  bx lr
+
+function xtc_probe_run
+  store xtc_probe_driver
+  load xtc_probe_departure
+  store_fp_control
+  ldr r0, [ip, #SNAPSHOT_ARGUMENT(0)]
+  ldr r1, [ip, #SNAPSHOT_ARGUMENT(1)]
+  ldr r2, [ip, #SNAPSHOT_ARGUMENT(2)]
+  ldr r3, [ip, #SNAPSHOT_SITE]
+  mov ip, lr
+  cmp r3, #SITE_RETURN_0
+  bne 1f
+  blx ip
+  reached SITE_RETURN_0
+1:
+  blx call_from_thumb
+
+function xtc_probe_entry_0
+  reached SITE_ENTRY_0
+function xtc_probe_fault
+  reached SITE_FAULT
+
+.thumb
+.thumb_func
+call_from_thumb:
+  blx ip
+  reached_in_thumb SITE_RETURN_1
+.thumb_func
+function xtc_probe_entry_1
+  reached_in_thumb SITE_ENTRY_1
+
+.balign 4
+.arm
+.type arrive, %function
+arrive:
+  store xtc_probe_arrival
+  str r3, [ip, #SNAPSHOT_SITE]
+  str r0, [ip, #SNAPSHOT_ARGUMENT(0)]
+  str r1, [ip, #SNAPSHOT_ARGUMENT(1)]
+  load xtc_probe_driver
+  bx lr
+
+end_probe

@@ -1,0 +1,22 @@
+#include "harness/guest/abi/targets/x86.hpp"
+
+namespace xtc::guest::abi {
+
+const Convention& convention() {
+  static const Convention rules{
+      .document = "System V i386 ABI",
+      .callee_saved = "ebx, esi, edi and ebp",
+      .registers = Registers().named({"ebx", "esi", "edi", "ebp"}, 4),
+      .stack = {.alignment = 16,
+                .return_address = 4,
+                .callee_area = 4,
+                .callee_area_name = "argument",
+                .probe_area = 12},
+      .passing = {.on_stack = true, .pair_returned_in_memory = true},
+      .fp = x86_fp_rules(false),
+      .frame_chain = FrameChain{"ebp", 0},
+  };
+  return rules;
+}
+
+}  // namespace xtc::guest::abi

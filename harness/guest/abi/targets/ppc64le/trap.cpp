@@ -1,0 +1,55 @@
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <csignal>
+
+#include "harness/guest/abi/system/trap.hpp"
+
+namespace xtc::guest::abi {
+namespace {
+
+ucontext_t& state(void* context) { return *static_cast<ucontext_t*>(context); }
+unsigned long* registers(void* context) { return state(context).uc_mcontext.gp_regs; }
+
+// Indices of gp_regs, as in <asm/ptrace.h>.
+constexpr int nip = 32;
+constexpr int ctr = 35;
+constexpr int link = 36;
+
+}  // namespace
+
+const int trap_signal = SIGTRAP;
+
+Breakpoint breakpoint_at(Word code_pointer) { return {code_pointer, 0x7fe00008, 4}; }  // trap
+
+Trapped read_trap(void* context) {
+  return {registers(context)[nip], registers(context)[1], state(context).uc_sigmask.__val};
+}
+
+void* new_mask_register(void* context) {
+  unsigned long* r = registers(context);
+  const bool is_sc_or_scv = bits(at<std::uint32_t>(r[nip]), 26, 6) == 17;
+  return is_sc_or_scv && r[0] == SYS_rt_sigprocmask ? &r[4] : nullptr;
+}
+
+void take_interrupt(void*) {}
+
+Successors successors(void* context) {
+  const unsigned long* r = registers(context);
+  const Word pc = r[nip];
+  const std::uint32_t code = at<std::uint32_t>(pc);
+  const bool always = (bits(code, 21, 5) & 0x14) == 0x14;
+  const Word not_taken = always ? 0 : pc + 4;
+  switch (bits(code, 26, 6)) {
+    case 1: return {pc + 8};  // a prefixed instruction
+    case 16: return {pc + 4 * signed_bits(code, 2, 14), not_taken};
+    case 18: return {pc + 4 * signed_bits(code, 2, 24)};
+    case 19:
+      if (bits(code, 1, 10) == 16) return {r[link] & ~Word{3}, not_taken};
+      if (bits(code, 1, 10) == 528) return {r[ctr] & ~Word{3}, not_taken};
+      return {pc + 4};
+    default: return {pc + 4};
+  }
+}
+
+}  // namespace xtc::guest::abi
