@@ -26,8 +26,8 @@ void write_pattern(unsigned char* bytes, const Register& r, int switch_number) {
 }  // namespace
 
 void fill(Word begin, Word end, std::uint32_t pattern) {
-  std::fill(&at<std::uint32_t>((begin + 3) & ~Word{3}), &at<std::uint32_t>(end & ~Word{3}),
-            pattern);
+  begin = (begin + 3) & ~Word{3};
+  if (begin < end) std::fill_n(&at<std::uint32_t>(begin), (end - begin) / 4, pattern);
 }
 
 // SplitMix64's output function.
