@@ -77,6 +77,19 @@
   b arrive
 .endm
 
+// Linux sets VRSAVE to all ones when a thread first uses a vector register, and glibc's
+// swapcontext restores v20-v31 only if it is not zero. QEMU leaves it zero, which would have a
+// switch accused of a loss that it never has on hardware.
+.text
+.balign 4
+set_vrsave_as_linux_does:
+  li %r0, -1
+  mtvrsave %r0
+  blr
+.section .init_array, "aw"
+.balign 8
+.quad set_vrsave_as_linux_does
+
 begin_probe
 
 function xtc_probe_capture
