@@ -3,11 +3,15 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(xtcbench
   bench.cpp
+  compare.cpp
   doctor.cpp
   job_command.cpp
   list.cpp
   main.cpp
+  merge.cpp
+  output.cpp
   parser.cpp
+  report.cpp
   run.cpp
   verify.cpp
 )

@@ -8,13 +8,17 @@ namespace xtc::cli {
 Command run_command();
 Command verify_command();
 Command bench_command();
+Command compare_command();
+Command report_command();
+Command merge_command();
 Command list_command();
 Command doctor_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(), verify_command(), bench_command(), list_command(), doctor_command(),
+      run_command(),    verify_command(), bench_command(), compare_command(),
+      report_command(), merge_command(),  list_command(),  doctor_command(),
   };
 }
 

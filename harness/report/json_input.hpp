@@ -36,6 +36,10 @@ class JsonValue {
   // An object's member. find() gives nullptr when it is missing or null; at() fails.
   const JsonValue* find(std::string_view key) const;
   const JsonValue& at(std::string_view key) const;
+  // Members that may be missing or null.
+  std::string string_or(std::string_view key, const std::string& fallback = "") const;
+  bool flag_or(std::string_view key, bool fallback) const;
+  const Children& items_of(std::string_view key) const;
   // Fails on the first member that is not one of these, and lists them.
   void allow_only(std::initializer_list<std::string_view> keys) const;
 

@@ -61,6 +61,22 @@ const JsonValue& JsonValue::at(std::string_view key) const {
   return *member;
 }
 
+std::string JsonValue::string_or(std::string_view key, const std::string& fallback) const {
+  const JsonValue* member = find(key);
+  return member != nullptr ? member->string() : fallback;
+}
+
+bool JsonValue::flag_or(std::string_view key, bool fallback) const {
+  const JsonValue* member = find(key);
+  return member != nullptr ? member->boolean() : fallback;
+}
+
+const JsonValue::Children& JsonValue::items_of(std::string_view key) const {
+  static const Children none;
+  const JsonValue* member = find(key);
+  return member != nullptr ? member->items() : none;
+}
+
 void JsonValue::allow_only(std::initializer_list<std::string_view> keys) const {
   for (const JsonValue* member : members()) {
     if (std::ranges::find(keys, member->key_) != keys.end()) continue;

@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace xtc::report {
+namespace {
+
+std::string joined(const Key& key, char separator) {
+  std::string text = key.name;
+  for (const std::string* part : {&key.target, &key.substrate, &key.poller}) {
+    if (!part->empty()) text += separator + *part;
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string_view name_of(Status status) {
   switch (status) {
@@ -20,12 +31,11 @@ std::string variant_of(const Key& key) {
   return key.poller.empty() ? key.substrate : key.substrate + ' ' + key.poller;
 }
 
-std::string describe(const Key& key) {
-  std::string text = key.name;
-  for (const std::string* part : {&key.target, &key.substrate, &key.poller}) {
-    if (!part->empty()) text += ' ' + *part;
-  }
-  return text;
+std::string describe(const Key& key) { return joined(key, ' '); }
+
+std::string benchmark_name(const Result& result) {
+  const bool labelled = !result.emulated || result.key.name.ends_with("/emulated");
+  return joined(result.key, '/') + (labelled ? "" : "/emulated");
 }
 
 Exit exit_status(const Report& report) {

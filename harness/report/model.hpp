@@ -72,11 +72,17 @@ struct Result {
   std::vector<double> reference_samples;
   std::uint64_t iterations = 1;  // operations in one timed batch
 
+  // Set when a Google Benchmark file kept only aggregates: `samples` then holds their centre.
+  std::optional<Spread> spread;
+
   std::optional<double> instructions;  // per operation
   std::optional<PairedRatio> against;
 
   bool operator==(const Result&) const = default;
 };
+// Its name among Google Benchmark's rows, whose readers see nothing else of the key:
+// "yield/2/aarch64/asm/emulated".
+std::string benchmark_name(const Result& result);
 
 // A selected workload that gave no result.
 struct Unmeasured {
@@ -127,6 +133,7 @@ struct Report {
   std::vector<Result> results;
   std::vector<Unmeasured> unmeasured;
   std::vector<std::string> warnings;  // about noise; each says what to do
+  bool plain = false;  // read from a plain Google Benchmark file, whose keys are only names
 
   bool operator==(const Report&) const = default;
 };

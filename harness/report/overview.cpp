@@ -39,14 +39,17 @@ std::string Tally::text() const {
   return join(parts, ", ");
 }
 
-std::string Guarantees::text() const {
-  // The two that substrates trade for speed. The rest are worth a mention only when broken.
-  std::vector<std::string> headline;
+std::vector<std::string> Guarantees::notable() const {
+  std::vector<std::string> names;
   for (const char* name : {"registers", "fp-control"}) {
-    if (std::ranges::find(kept, name) != kept.end()) headline.emplace_back(name);
+    if (std::ranges::find(kept, name) != kept.end()) names.emplace_back(name);
   }
+  return names.empty() ? kept : names;
+}
+
+std::string Guarantees::text() const {
   std::vector<std::string> parts;
-  if (!kept.empty()) parts.push_back(join(headline.empty() ? kept : headline, ", "));
+  if (!kept.empty()) parts.push_back(join(notable(), ", "));
   if (!broken.empty()) parts.push_back("not " + join(broken, ", "));
   return parts.empty() ? "not verified" : join(parts, "; ");
 }
@@ -142,8 +145,12 @@ std::string headline_of(const Report& report) {
   return parts.empty() ? "The report is empty" : join(parts, "; ");
 }
 
+std::string unit_of(const Result& result) {
+  return result.per.empty() ? result.unit : result.unit + '/' + result.per;
+}
+
 std::string format_cost(double cost, const Result& result) {
-  return format_figure(cost) + ' ' + result.unit + (result.per.empty() ? "" : '/' + result.per);
+  return format_figure(cost) + ' ' + unit_of(result);
 }
 
 std::string format_interval(const Estimate& estimate) {

@@ -30,6 +30,8 @@ struct Guarantees {
   std::vector<std::string> kept;
   std::vector<std::string> broken;
 
+  // Of those kept, the two that substrates trade for speed. The rest matter only when broken.
+  std::vector<std::string> notable() const;
   // "registers; not fp-control", or "not verified".
   std::string text() const;
 };
@@ -75,6 +77,8 @@ std::vector<CostGroup> cost_groups_of(const Report& report);
 // "312 checks: 2 fail, 310 pass; 48 results"
 std::string headline_of(const Report& report);
 
+// "ns/switch"
+std::string unit_of(const Result& result);
 // "4.90 ns/switch"
 std::string format_cost(double cost, const Result& result);
 // "4.80 to 5.00"

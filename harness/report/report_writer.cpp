@@ -34,16 +34,6 @@ Json context_json(const Context& context) {
           {"xtcbench_version", context.version}};
 }
 
-// Readers of Google Benchmark files know a row by its name alone, so that says "emulated" too.
-std::string benchmark_name(const Result& result) {
-  const Key& key = result.key;
-  std::string name = key.name;
-  for (const std::string* part : {&key.target, &key.substrate, &key.poller}) {
-    if (!part->empty()) name += '/' + *part;
-  }
-  return result.emulated ? name + "/emulated" : name;
-}
-
 enum class Repetitions { each, median_only };
 
 class BenchmarkRows {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
 
 namespace xtc::report {
 namespace {
@@ -13,6 +15,10 @@ std::vector<double> sorted(std::span<const double> samples) {
   std::vector<double> values(samples.begin(), samples.end());
   std::ranges::sort(values);
   return values;
+}
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 double quantile_of_sorted(const std::vector<double>& values, double fraction) {
@@ -26,7 +32,10 @@ double quantile_of_sorted(const std::vector<double>& values, double fraction) {
 // true median 95 times in 100. Each sample falls below that median like a tossed coin.
 std::size_t ranks_outside_interval(std::size_t count) {
   const boost::math::binomial below_median(static_cast<double>(count), 0.5);
-  std::size_t dropped = count / 2;
+  // The normal approximation, plus one, is never too few.
+  const double half = static_cast<double>(count) / 2;
+  auto dropped = static_cast<std::size_t>(std::max(0.0, half - 0.98 * std::sqrt(2 * half) + 1));
+  dropped = std::min(dropped, (count - 1) / 2);
   while (dropped > 0 && cdf(below_median, dropped) > 0.025) --dropped;
   return dropped;
 }
@@ -54,6 +63,48 @@ std::optional<Estimate> paired_ratio(std::span<const double> samples,
     ratios.push_back(samples[i] / baseline[i]);
   }
   return estimate_median(ratios);
+}
+
+// Yuen's method: the mean of the samples kept, and the spread of them all after pulling each of the
+// others in to the nearest one kept.
+Level level_of(std::span<const double> samples) {
+  constexpr std::size_t enough = 8;
+  std::vector<double> logs = sorted(samples);
+  for (double& value : logs) value = std::log(value);
+  const std::size_t all = logs.size();
+  const std::size_t slow = std::max(all / 5, std::min(all / 2, all - std::min(all, enough)));
+  const std::size_t fast = std::min(all / 10, all - slow - std::min(all - slow, enough));
+  const auto kept = std::span(logs).subspan(fast, all - slow - fast);
+
+  Level level{mean(kept), 0, kept.size()};
+  for (double& value : logs) value = std::clamp(value, kept.front(), kept.back());
+  const double centre = mean(logs);
+  for (const double value : logs) level.squares += (value - centre) * (value - centre);
+  return level;
+}
+
+Level level_of(double centre, const Spread& spread) {
+  return {std::log(centre),
+          spread.deviation * spread.deviation * static_cast<double>(spread.count - 1),
+          spread.count};
+}
+
+Estimate ratio_of(const Level& before, const Level& after, double tail) {
+  const double difference = after.log_mean - before.log_mean;
+  double margin = 0;
+  if (const auto freedom = static_cast<double>(before.count + after.count - 2); freedom > 0) {
+    // The spreads are pooled: if nothing changed, both runs drew from one distribution.
+    const double variance =
+        (before.squares + after.squares) / freedom *
+        (1 / static_cast<double>(before.count) + 1 / static_cast<double>(after.count));
+    margin = std::sqrt(variance) *
+             boost::math::quantile(complement(boost::math::students_t(freedom), tail));
+  }
+  // An interval may be as good as unbounded, but JSON has no infinity.
+  const auto bounded = [](double logarithm) {
+    return std::exp(std::clamp(logarithm, -50.0, 50.0));
+  };
+  return {bounded(difference), bounded(difference - margin), bounded(difference + margin)};
 }
 
 std::size_t count_outliers(std::span<const double> samples) {

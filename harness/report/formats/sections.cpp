@@ -114,6 +114,20 @@ Tone tone_of(Status status) {
   return Tone::good;
 }
 
+Document warnings_of(const std::vector<std::string>& warnings) {
+  Document document;
+  for (const std::string& warning : warnings) {
+    document.emplace_back(Text("Warning: " + warning, Tone::caution));
+  }
+  return document;
+}
+
+Document document_of(const Report& report, std::initializer_list<Section> sections) {
+  Document document;
+  for (const Section section : sections) append(document, section(report));
+  return document;
+}
+
 Document verdict_section(const Report& report) {
   switch (exit_status(report)) {
     case Exit::failed: return {Text("FAILED. " + headline_of(report) + '.', Tone::bad)};
@@ -188,13 +202,7 @@ Document instructions_section(const Report& report) {
                        "These counts are exact, and the same on real hardware.");
 }
 
-Document warnings_section(const Report& report) {
-  Document document;
-  for (const std::string& warning : report.warnings) {
-    document.emplace_back(Text("Warning: " + warning, Tone::caution));
-  }
-  return document;
-}
+Document warnings_section(const Report& report) { return warnings_of(report.warnings); }
 
 Document targets_section(const Report& report) {
   Table table{{{"target"}, {"compiler"}, {"flags"}, {"runner"}, {"time"}, {"CPU"}}, {}};

@@ -7,6 +7,10 @@
 namespace xtc::report {
 
 Tone tone_of(Status status);
+Document warnings_of(const std::vector<std::string>& warnings);
+
+using Section = Document (*)(const Report&);
+Document document_of(const Report& report, std::initializer_list<Section> sections);
 
 Document verdict_section(const Report& report);
 Document matrix_section(const Report& report);

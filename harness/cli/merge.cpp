@@ -1,0 +1,34 @@
+#include "harness/report/merge.hpp"
+
+#include <memory>
+
+#include "harness/cli/commands.hpp"
+#include "harness/report/files.hpp"
+#include "harness/report/report_file.hpp"
+
+namespace xtc::cli {
+
+Command merge_command() {
+  struct Arguments {
+    std::vector<std::string> files;
+    std::string output;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  return {
+      .name = "merge",
+      .summary = "Join the reports of a CI matrix into one",
+      .examples = {"xtcbench merge shards/*.json -o report.json"},
+      .options = {{"FILE", &arguments->files, "", "The reports", {}, true},
+                  {"-o,--output", &arguments->output, "FILE", "- is standard output", {}, true}},
+      .run = [arguments] {
+        std::vector<report::Shard> shards;
+        shards.reserve(arguments->files.size());
+        for (const std::string& file : arguments->files) {
+          shards.push_back({file, report::load_report(file)});
+        }
+        report::write_file(arguments->output, to_json(merge(shards)));
+        return 0;
+      }};
+}
+
+}  // namespace xtc::cli
