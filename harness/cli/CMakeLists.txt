@@ -23,3 +23,7 @@ set_target_properties(xtcbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 # The host's guests come with the program, so that a run on the host starts at once.
 list(TRANSFORM XTC_SUBSTRATES PREPEND xtc-guest- OUTPUT_VARIABLE guests)
 add_dependencies(xtcbench ${guests} xtc-guest-peers xtc-kit-xtc xtc-kit-fcontext xtc-kit-ucontext)
+
+if(XTC_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

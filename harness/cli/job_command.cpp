@@ -1,6 +1,8 @@
 #include "harness/cli/job_command.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "harness/host/console.hpp"
@@ -86,6 +88,14 @@ void require_sense(const Arguments& arguments) {
     throw InputError("--rounds 0 times nothing: it needs --instructions, and excludes --against");
   }
   if (arguments.gdb && !arguments.output.empty()) throw InputError("--gdb writes no report");
+  for (const host::Words& inputs :
+       {job.user_switch.sources, job.substrates, host::split_lists(job.substrates)}) {
+    for (const std::string& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(input, arguments.output, absent)) {
+        throw InputError("-o would overwrite " + input + ", which is an input");
+      }
+    }
+  }
 }
 
 // The runner's arguments may name a host, and reports get published.
@@ -125,10 +135,14 @@ Exit run(const Arguments& arguments) {
   host::throw_if_interrupted();
   // The table comes first, so that a full disk does not lose the results as well.
   const bool json_only = arguments.output == "-";
-  if (!json_only) std::fputs(to_table(report, report::colour_for_stdout()).c_str(), stdout);
-  std::fflush(stdout);
+  const std::string table = json_only ? "" : to_table(report, report::colour_for_stdout());
+  const bool shown = std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
+  const int output_error = errno;
   if (!arguments.output.empty()) {
     save_report(without_runner(report, arguments.job.runner), arguments.output);
+  }
+  if (!shown && output_error != EPIPE) {
+    throw InputError(std::string("cannot write standard output: ") + std::strerror(output_error));
   }
 
   if (const Exit status = exit_status(report); status != Exit::ok) return status;

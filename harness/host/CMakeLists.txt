@@ -61,3 +61,13 @@ target_link_libraries(xtc-host
   PRIVATE benchmark::benchmark Boost::headers Threads::Threads)
 # This code waits for other programs; optimising it would only lengthen the first build.
 target_compile_options(xtc-host PRIVATE -O0)
+
+if(XTC_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  add_executable(xtc-host-test
+    manifest_test.cpp plan_test.cpp process_test.cpp subjects_test.cpp timing_test.cpp
+    transcript_test.cpp)
+  target_link_libraries(xtc-host-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
+  target_compile_options(xtc-host-test PRIVATE -O0 -Wno-missing-field-initializers)
+  add_test(NAME host COMMAND xtc-host-test)
+endif()

@@ -27,6 +27,7 @@ int run_interruptibly(const std::function<int()>& work) {
   if (std::signal(SIGHUP, note_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
   // Writing to a guest that has died is an ordinary event.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   // A parent that ignores this would have the kernel discard our children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
   try {

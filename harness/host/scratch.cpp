@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "harness/host/words.hpp"
 #include "harness/report/error.hpp"
 
 namespace xtc::host {
@@ -10,8 +11,9 @@ namespace xtc::host {
 namespace fs = std::filesystem;
 
 Scratch::Scratch() {
+  // CMake, Wine and ssh each stumble over some of the characters that a shell would quote.
   const char* named = std::getenv("TMPDIR");
-  const fs::path parent = fs::absolute(named && *named ? named : "/tmp");
+  const fs::path parent = fs::absolute(named && shell_quoted(named) == named ? named : "/tmp");
   std::string name = parent / "xtcbench-XXXXXX";
   if (!mkdtemp(name.data())) {
     throw report::InconclusiveError("cannot make a temporary folder in " + parent.string() + ": " +

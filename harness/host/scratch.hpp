@@ -5,7 +5,7 @@
 
 namespace xtc::host {
 
-// A private temporary folder, removed with all that it holds.
+// A private temporary folder with a plain path, removed with all that it holds.
 class Scratch {
  public:
   Scratch();

@@ -1,0 +1,107 @@
+// Faults around the cache. Stand-ins for CMake and Ninja count the builds, and deliver guests that
+// were really built once, so that a build takes no time.
+#include <csignal>
+
+#include "harness/cli/tests/session.hpp"
+#include "harness/host/guest_build.hpp"
+
+namespace xtc::cli {
+namespace {
+
+using testing::StartsWith;
+
+const std::string in_cache = R"(XDG_CACHE_HOME="$PWD/a b'c\"d;e\$é" )";
+const std::string verify =
+    in_cache + "xtcbench verify --target aarch64 --substrate asm" + one_check;
+
+class Cache : public Session {
+ protected:
+  Cache() {
+    write_program("bin/cmake", "mkdir build");
+    build_with("");
+  }
+
+  void build_with(const std::string& first) const {
+    host::Scratch scratch;
+    const std::string guests = guest_folder(*host::find_target("aarch64"), scratch, 2);
+    write_program("bin/ninja", "echo >>\"$XTC_TEST_SESSION/builds\"\n" + first + "\ncp -r " +
+                                   host::shell_quoted(guests) + " build/guests");
+  }
+
+  // Verifies, and returns how many builds there have been.
+  std::size_t builds_after_a_pass(const std::string& prefix = "") const {
+    EXPECT_THAT(outcome(prefix + verify), StartsWith("exit 0"));
+    return read("builds").size();
+  }
+};
+
+TEST_F(Cache, BuildsOnceAndAgainAfterAnyDamage) {
+  EXPECT_EQ(builds_after_a_pass(), 1U);
+  std::size_t builds = builds_after_a_pass();
+  EXPECT_EQ(builds, 1U);
+  for (const std::string damage :
+       {"truncate -s 4096 files/xtc-guest-asm", "cp files/xtc-guest-ucontext files/xtc-guest-asm",
+        "printf x | dd of=files/xtc-guest-asm seek=9000 bs=1 conv=notrunc", "rm files/link-xtc.txt",
+        "chmod -x files/xtc-guest-asm", "rm -r files; touch files", "rmdir seal-*"}) {
+    ASSERT_THAT(outcome("cd a*/xtcbench/guests/aarch64-* && " + damage), StartsWith("exit 0"));
+    EXPECT_EQ(builds_after_a_pass(), ++builds) << damage;
+  }
+}
+
+TEST_F(Cache, AnUpgradedCompilerBuildsAgain) {
+  const std::string real = *host::find_program("aarch64-linux-gnu-g++");
+  write_program("bin/aarch64-linux-gnu-g++", "exec " + real + " \"$@\"");
+  EXPECT_EQ(builds_after_a_pass(), 1U);
+  write_program("bin/aarch64-linux-gnu-g++", "# patched\nexec " + real + " \"$@\"");
+  EXPECT_EQ(builds_after_a_pass(), 2U);
+}
+
+TEST_F(Cache, RunsAtOnceShareOneBuild) {
+  build_with("sleep 1");
+  EXPECT_THAT(outcome(verify + "& a=$!; " + verify + "& b=$!; " + verify + "&& wait $a && wait $b"),
+              StartsWith("exit 0"));
+  EXPECT_EQ(read("builds").size(), 1U);
+}
+
+TEST_F(Cache, ARunKilledInItsBuildHoldsNobodyUp) {
+  build_with("exec sleep 1000");
+  EXPECT_EQ(signal_at(verify + "-v", "ninja -C", SIGKILL).signal, "SIGKILL");
+  EXPECT_EQ(survivors(), "");
+  build_with("");
+  EXPECT_GE(builds_after_a_pass(), 1U);
+}
+
+TEST_F(Cache, AFailedBuildIsExitThreeAndIsNotKept) {
+  build_with("echo No space left on device; exit 1");
+  EXPECT_THAT(outcome(verify), AllOf(StartsWith("exit 3"), HasSubstr("No space left")));
+  build_with("");
+  EXPECT_EQ(builds_after_a_pass(), 2U);
+}
+
+TEST_F(Cache, ReadOnlyServesWhatItHasAndRefusesTheRest) {
+  // Root may write anywhere until it gives that up.
+  const std::string plain_user = geteuid() == 0 ? "setpriv --bounding-set -dac_override env " : "";
+  EXPECT_EQ(builds_after_a_pass(), 1U);
+  EXPECT_EQ(builds_after_a_pass("chmod -R a-w a*; " + plain_user), 1U);
+  sh("chmod -R u+w a*; rmdir a*/xtcbench/guests/*/seal-*; chmod -R a-w a*");
+  EXPECT_THAT(outcome(plain_user + verify),
+              AllOf(StartsWith("exit 3"), HasSubstr("XDG_CACHE_HOME")));
+  sh("chmod -R u+w a*");
+}
+
+// A limit on file size fails writes as a full disk does, and needs no privilege.
+TEST_F(Cache, AFullDiskIsAClearErrorAndLosesNoReport) {
+  build_with("ulimit -S -f unlimited");
+  EXPECT_THAT(outcome("ulimit -S -f 500; " + verify),
+              AllOf(StartsWith("exit 3"), HasSubstr("cannot write to the cache")));
+  EXPECT_EQ(builds_after_a_pass(), 2U);
+
+  write("r.json", "old");
+  EXPECT_THAT(outcome("ulimit -f 0; xtcbench verify -o r.json" + one_check),
+              AllOf(Not(StartsWith("exit 0")), HasSubstr("cannot write r.json")));
+  EXPECT_EQ(read("r.json"), "old");
+  EXPECT_THAT(outcome("xtcbench verify >/dev/full" + one_check), HasSubstr("No space left"));
+}
+
+}  // namespace
+}  // namespace xtc::cli

@@ -1,0 +1,88 @@
+// What takes a cross target: emulators, instruction counts, the debugger's stub.
+#include <csignal>
+
+#include "harness/cli/tests/session.hpp"
+
+namespace xtc::cli {
+namespace {
+
+using testing::StartsWith;
+
+using Cross = Session;
+
+TEST_F(Cross, EmulatedTimesAreLabelled) {
+  const report::Report report = report_of(
+      "run --target host,ARM64 --substrate asm --workload switch/live --rounds 1" + one_check);
+  EXPECT_FALSE(report.results.at(0).emulated);
+  EXPECT_TRUE(report.results.at(1).emulated);
+  EXPECT_THAT(report.targets.at("aarch64").runner, StartsWith("qemu-aarch64 "));
+}
+
+TEST_F(Cross, SevenInstructionsAddExactlySevenAndCountsRepeat) {
+  const std::string count =
+      "bench --target host,aarch64,i686 --source switch.c --instructions --rounds 0 "
+      "--workload switch/ping-pong,yield/2";
+  const auto before = report_of(count).results;
+  ASSERT_EQ(before.size(), 6U);
+  EXPECT_EQ(report_of(count).results, before);
+  write("fault.h", "#define IN_SWITCH __asm__ volatile(\".rept 7; nop; .endr\")\n");
+  const auto after = report_of(count).results;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    EXPECT_DOUBLE_EQ(*after.at(i).instructions, *before[i].instructions + 7)
+        << describe(after[i].key);
+  }
+}
+
+TEST_F(Cross, CountingNothingIsNoPass) {
+  const report::Report report =
+      report_of("bench --instructions --rounds 0 --substrate asm --workload wake/cross-thread", 3);
+  EXPECT_THAT(report.unmeasured.at(0).reason, HasSubstr("not counted"));
+}
+
+TEST_F(Cross, TheCLibraryIsJudgedUnderTheNameLibc) {
+  const auto checks = report_of("verify --target aarch64 --shape ucontext" + one_check).checks;
+  EXPECT_EQ(checks.at(0).key.substrate, "libc");
+  EXPECT_EQ(checks.at(0).status, Status::pass);
+}
+
+TEST_F(Cross, ThePrintedLineAttachesGdbAtTheSwitch) {
+  const std::string script =
+      "xtcbench verify --target aarch64 --source switch.c --gdb" + one_check + R"(2>log &
+    until grep -q gdb-multiarch log; do kill -0 $! || exit 9; sleep 0.1; done
+    eval "$(grep gdb-multiarch log) -ex delete -ex continue -batch"
+    wait $! && cat log)";
+  EXPECT_THAT(outcome(script), AllOf(StartsWith("exit 0"), HasSubstr("Breakpoint 1, "),
+                                     HasSubstr("pass abi/registers")));
+}
+
+TEST_F(Cross, AnInterruptLeavesNoChildNoFileAndTheOldReport) {
+  write("hang.c", R"(const __SIZE_TYPE__ xtc_context_size = 64;
+      void xtc_context_make(void) { for (;;); }
+      void xtc_context_switch(void) { for (;;); })");
+  write("r.json", "old");
+  const std::pair<std::string, std::string> cases[] = {
+      {"host", "/xtc-guest\n"}, {"aarch64", "+ qemu-aarch64 -cpu"}, {"win64", " wine /"}};
+  for (const auto& [target, cue] : cases) {
+    for (const int signal : {SIGINT, SIGTERM}) {
+      const host::Ending ending = signal_at(
+          "xtcbench run -v -o r.json --time-limit 1000 --source hang.c --target " + target, cue,
+          signal);
+      EXPECT_EQ(ending.signal, signal == SIGINT ? "SIGINT" : "SIGTERM") << target;
+      EXPECT_EQ(survivors(), "") << target;
+      EXPECT_EQ(read("r.json"), "old");
+      EXPECT_THAT(sh("ls -A . tmp").output, Not(HasSubstr("xtcbench-")));
+    }
+  }
+}
+
+TEST_F(Cross, AnInterruptedBuildLeavesNoCompiler) {
+  const std::string cold = "XDG_CACHE_HOME=$PWD/cache xtcbench verify -v --target aarch64";
+  EXPECT_EQ(signal_at(cold, "ninja -C", SIGINT).signal, "SIGINT");
+  EXPECT_EQ(survivors(), "");
+  EXPECT_EQ(sh("ls -A tmp").output, "");
+  EXPECT_EQ(signal_at(cold, "ninja -C", SIGKILL).signal, "SIGKILL");
+  EXPECT_EQ(survivors(), "");
+}
+
+}  // namespace
+}  // namespace xtc::cli

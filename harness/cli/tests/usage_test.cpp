@@ -1,0 +1,135 @@
+// Names, options, output and exit statuses, on the host alone.
+#include <set>
+
+#include "harness/cli/tests/session.hpp"
+#include "harness/report/json_input.hpp"
+#include "harness/report/report_file.hpp"
+
+namespace xtc::cli {
+namespace {
+
+using testing::ContainsRegex;
+using testing::StartsWith;
+
+using Usage = Session;
+
+TEST_F(Usage, HelpHasExamplesAndVersionANumber) {
+  EXPECT_THAT(outcome("xtcbench --version"), ContainsRegex("^exit 0: xtcbench [0-9]+\\.[0-9]+"));
+  for (const std::string command : {"", "run", "verify", "bench", "list", "doctor"}) {
+    EXPECT_THAT(outcome("xtcbench " + command + " --help"),
+                AllOf(StartsWith("exit 0"), HasSubstr("Examples:\n  xtcbench " + command)));
+  }
+}
+
+TEST_F(Usage, AMistakeIsExitTwoAndSaysWhatIsValid) {
+  const std::pair<std::string, std::string> mistakes[] = {
+      {"", "verify"},
+      {"verfy", "verify"},
+      {"verify --target mips", "riscv64"},
+      {"verify --target ''", "empty"},
+      {"verify --substrate fast", "asm-lean"},
+      {"verify --poller select", "epoll"},
+      {"verify --poller iocp", "epoll"},
+      {"verify --check 'abi/*,abi/regs'", "abi/registers"},
+      {"verify --waive fp", "abi/fp-control"},
+      {"verify --shape boost", "fcontext"},
+      {"verify --substrate thread", "peers have no checks"},
+      {"verify --time-limit nan", "0.1"},
+      {"verify --target arm,i686 --runner env", "one --target"},
+      {"verify --gdb", "one check"},
+      {"bench --workload nothing", "switch/ping-pong"},
+      {"bench --against nothing", "asm-lean"},
+      {"bench --rounds 0", "--instructions"},
+      {"list things", "workloads"},
+      {"doctor --target vax", "sparc64"},
+      {"run --target all -o no/such/r.json", "no/such/r.json"},
+      {"run -o ''", "empty"},
+      {"run --source switch.c -o ./switch.c", "is an input"},
+  };
+  for (const auto& [arguments, words] : mistakes) {
+    EXPECT_THAT(outcome("xtcbench " + arguments), AllOf(StartsWith("exit 2"), HasSubstr(words)))
+        << arguments;
+  }
+}
+
+TEST_F(Usage, AMissingToolIsExitThreeWithTheInstallLine) {
+  const auto missing = AllOf(StartsWith("exit 3"), HasSubstr("qemu-s390x"), Not(HasSubstr("wine")),
+                             ContainsRegex("apt-get install g\\+\\+-s390x-linux-gnu .*qemu-user"));
+  EXPECT_THAT(outcome("PATH=bin xtcbench verify --target s390x"), missing);
+  EXPECT_THAT(outcome("PATH=bin xtcbench doctor --target s390x"), missing);
+  EXPECT_THAT(outcome("xtcbench doctor"), AllOf(StartsWith("exit 0"), HasSubstr("Timing noise")));
+}
+
+TEST_F(Usage, TheHostNeedsNoToolAndNoCache) {
+  EXPECT_THAT(outcome("PATH=bin XDG_CACHE_HOME=/dev/null xtcbench verify" + one_check),
+              StartsWith("exit 0"));
+}
+
+TEST_F(Usage, EveryListingComesAsATableAndAsJson) {
+  const std::pair<std::string, std::string> listings[] = {{"targets", "sparc64"},
+                                                          {"substrates", "win32"},
+                                                          {"pollers", "kqueue"},
+                                                          {"checks", "abi/teb"},
+                                                          {"workloads", "yield/2"}};
+  for (const auto& [kind, name] : listings) {
+    EXPECT_THAT(sh("xtcbench list " + kind).output, HasSubstr(name));
+    const report::JsonDocument json(sh("xtcbench list " + kind + " --json").output, kind,
+                                    report::Comments::refused);
+    std::set<std::string> names;
+    for (const auto* row : json.root().items()) names.insert(row->at("name").string());
+    EXPECT_TRUE(names.contains(name)) << kind;
+  }
+}
+
+TEST_F(Usage, DashWritesTheReportAndNothingElse) {
+  const Finished finished = sh("xtcbench run -v -o - --substrate asm --rounds 2" + one_check +
+                               "--workload switch/ping-pong");
+  const report::Report report = report::parse_report(finished.output, "-");
+  EXPECT_EQ(report.checks.size(), 1U);
+  EXPECT_EQ(report.results.at(0).samples.size(), 2U);
+  EXPECT_THAT(finished.errors, HasSubstr("xtc-guest-asm"));
+  EXPECT_EQ(sh("ls -A tmp").output, "");
+}
+
+TEST_F(Usage, ColourAndProgressAreForTerminals) {
+  const std::string verify = "xtcbench verify" + one_check;
+  const auto on_terminal = [&](const std::string& variables) {
+    return sh("env -u NO_COLOR TERM=xterm " + variables + " script -qec '" + verify + "' /dev/null")
+        .output;
+  };
+  EXPECT_THAT(on_terminal(""), AllOf(HasSubstr("\033["), HasSubstr("verifying 1/")));
+  EXPECT_THAT(on_terminal("NO_COLOR=1"), AllOf(Not(HasSubstr("\033")), HasSubstr("verifying 1/")));
+  EXPECT_THAT(outcome(verify), AllOf(Not(HasSubstr("\033")), Not(HasSubstr("verifying"))));
+}
+
+TEST_F(Usage, ASelectionThatOnlySkipsIsNoPass) {
+  EXPECT_EQ(report_of("verify --substrate asm --check abi/teb", 3).checks.at(0).status,
+            Status::skip);
+}
+
+TEST_F(Usage, EachSampleHasAProcessOfItsOwnAndRoundsInterleave) {
+  write_program("bin/logged", R"(echo "${1##*-guest-}" >>log; exec "$@")");
+  const report::Report report = report_of(
+      "bench --workload switch/live --substrate asm --against ucontext --rounds 6 --runner logged");
+  const report::Result& result = report.results.at(0);
+  EXPECT_EQ(result.samples.size(), 6U);
+  EXPECT_EQ(result.reference_samples.size(), 6U);
+  ASSERT_TRUE(result.against);
+  EXPECT_EQ(result.against->substrate, "ucontext");
+  EXPECT_LE(result.against->ratio.low, result.against->ratio.high);
+  const host::Words started = host::split(sh("tail -12 log").output, "\n");
+  for (std::size_t i = 0; i < 12; i += 2) EXPECT_NE(started.at(i), started.at(i + 1));
+}
+
+TEST_F(Usage, GoogleBenchmarksVariablesChangeNothing) {
+  const Finished finished =
+      sh("BENCHMARK_FILTER=none BENCHMARK_OUT=out BENCHMARK_LIST_TESTS=1 BENCHMARK_TIME_UNIT=s "
+         "BENCHMARK_REPETITIONS=3 xtcbench bench --workload switch/live --substrate asm -o -");
+  // Wrong by the factor between two units, not slow, is what this would be.
+  EXPECT_THAT(report::parse_report(finished.output, "-").results.at(0).samples,
+              testing::Each(AllOf(testing::Gt(1e-2), testing::Lt(1e6))));
+  EXPECT_FALSE(exists(folder() / "out"));
+}
+
+}  // namespace
+}  // namespace xtc::cli
