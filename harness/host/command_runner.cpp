@@ -53,9 +53,7 @@ class CommandRunner : public Runner {
     return path;
   }
 
-  Invocation invocation(const std::string& guest, Stepping) const override {
-    return invocation_of(guest);
-  }
+  Invocation invocation(const std::string& guest) const override { return invocation_of(guest); }
 
   bool emulated() const override { return !find_word({"qemu*", "wine*", "valgrind"}).empty(); }
 

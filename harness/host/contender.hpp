@@ -16,9 +16,7 @@ struct Contender : Subject {
   std::string placed = {};             // the same, where the runner finds it
   Catalog catalog = {};
 
-  Invocation invocation(Stepping stepping = Stepping::blocks) const {
-    return runner->invocation(placed, stepping);
-  }
+  Invocation invocation() const { return runner->invocation(placed); }
 };
 
 }  // namespace xtc::host

@@ -57,9 +57,7 @@ Exit debug_natively(const PlannedCheck& check) {
 Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
   const Scratch scratch;
   const std::filesystem::path socket = scratch.path() / "gdb";
-  Words words = qemu_words(*check.contender->target, stepping_for(check));
-  append(words, {"-g", socket, check.contender->program});
-  Guest guest({words});
+  Guest guest(qemu_invocation(*check.contender->target, {"-g", socket}, check.contender->program));
   const Deadline deadline = Clock::now() + job.time_limit();
   while (!exists(socket) && Clock::now() < deadline) sleep_interruptibly(10ms);
 

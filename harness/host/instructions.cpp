@@ -19,12 +19,19 @@ struct Count {
   std::uint64_t instructions;
 };
 
+Words tracing_options(const Target& target) {
+  // QEMU 8.1 renamed the option.
+  const std::string newer = "-one-insn-per-tb";
+  const bool has_newer =
+      run_tool({{target.emulator, "-h"}}).output.find(newer) != std::string::npos;
+  // The seed fixes what the guest gets for random bytes.
+  return {has_newer ? newer : "-singlestep", "-seed", "1", "-d", "exec,nochain,strace"};
+}
+
 Count count_once(const Job& job, const Measured& row, std::uint64_t asked) {
   const Contender& contender = *row.planned.contender;
-  Words words = qemu_words(*contender.target, Stepping::single);
-  // The seed fixes what the guest gets for random bytes.
-  append(words, {"-seed", "1", "-d", "exec,nochain,strace", contender.program});
-  Child child({words});
+  Child child(
+      qemu_invocation(*contender.target, tracing_options(*contender.target), contender.program));
   protocol::RunWorkload request = row.request(asked);
   request.emulated = true;
   child.send(protocol::encode(request));

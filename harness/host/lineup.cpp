@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using Kind = Subject::Kind;
 
 Catalog describe_own(const Runner& runner, const std::string& guest) {
-  const Invocation invocation = runner.invocation(guest, Stepping::blocks);
+  const Invocation invocation = runner.invocation(guest);
   try {
     return Guest(invocation).describe();
   } catch (const GuestFailure& failure) {

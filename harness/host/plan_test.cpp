@@ -8,7 +8,7 @@ namespace xtc::host {
 namespace {
 
 struct FakeRunner : Runner {
-  Invocation invocation(const std::string&, Stepping) const override { return {}; }
+  Invocation invocation(const std::string&) const override { return {}; }
   bool emulated() const override { return is_emulated; }
   std::string description() const override { return ""; }
   bool is_emulated = false;

@@ -6,15 +6,10 @@ namespace {
 
 class QemuRunner : public Runner {
  public:
-  explicit QemuRunner(const Target& target)
-      : target_(target),
-        in_blocks_(qemu_words(target, Stepping::blocks)),
-        single_stepping_(qemu_words(target, Stepping::single)) {}
+  explicit QemuRunner(const Target& target) : target_(target) {}
 
-  Invocation invocation(const std::string& guest, Stepping stepping) const override {
-    Invocation invocation{stepping == Stepping::single ? single_stepping_ : in_blocks_};
-    invocation.words.push_back(guest);
-    return invocation;
+  Invocation invocation(const std::string& guest) const override {
+    return qemu_invocation(target_, {}, guest);
   }
   bool emulated() const override { return true; }
   std::string description() const override {
@@ -23,22 +18,16 @@ class QemuRunner : public Runner {
 
  private:
   const Target& target_;
-  Words in_blocks_;
-  Words single_stepping_;
 };
 
 }  // namespace
 
-Words qemu_words(const Target& target, Stepping stepping) {
+Invocation qemu_invocation(const Target& target, const Words& options, const std::string& guest) {
   Words words = {target.emulator};
   append(words, target.emulator_flags);
-  if (stepping == Stepping::single) {
-    // QEMU 8.1 renamed the option.
-    const std::string newer = "-one-insn-per-tb";
-    const std::string help = run_tool({{target.emulator, "-h"}}).output;
-    words.push_back(help.find(newer) != std::string::npos ? newer : "-singlestep");
-  }
-  return words;
+  append(words, options);
+  words.push_back(guest);
+  return {words};
 }
 
 std::unique_ptr<Runner> qemu_runner(const Target& target) {

@@ -5,7 +5,7 @@ namespace {
 
 class NativeRunner : public Runner {
  public:
-  Invocation invocation(const std::string& guest, Stepping) const override { return {{guest}}; }
+  Invocation invocation(const std::string& guest) const override { return {{guest}}; }
   bool emulated() const override { return false; }
   std::string description() const override { return ""; }
 };

@@ -10,8 +10,6 @@
 
 namespace xtc::host {
 
-enum class Stepping { blocks, single };
-
 // Make it on the main thread, as it may keep a Child. Any thread may then use it.
 class Runner {
  public:
@@ -19,7 +17,7 @@ class Runner {
 
   // Puts a guest within reach, and returns the path to give to invocation().
   virtual std::string place(const std::filesystem::path& guest) { return guest; }
-  virtual Invocation invocation(const std::string& guest, Stepping stepping) const = 0;
+  virtual Invocation invocation(const std::string& guest) const = 0;
 
   virtual bool emulated() const = 0;
   // For the report: "qemu-aarch64 7.2".
@@ -40,7 +38,6 @@ std::unique_ptr<Runner> command_runner(const std::string& command);
 // The user's command if there is one, else the target's usual runner.
 std::unique_ptr<Runner> runner_for(const Target& target, const std::string& command);
 
-// The target's QEMU and its options, up to the guest's name.
-Words qemu_words(const Target& target, Stepping stepping);
+Invocation qemu_invocation(const Target& target, const Words& options, const std::string& guest);
 
 }  // namespace xtc::host

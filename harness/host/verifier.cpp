@@ -66,15 +66,14 @@ class Worker {
 
  private:
   Guest& guest_for(const PlannedCheck& check) {
-    const Invocation invocation = check.contender->invocation(stepping_for(check));
-    if (!guest_ || invocation.words != words_) guest_.emplace(invocation);
-    words_ = invocation.words;
+    if (!guest_ || contender_ != check.contender) guest_.emplace(check.contender->invocation());
+    contender_ = check.contender;
     return *guest_;
   }
 
   const Job& job_;
   std::optional<Guest> guest_;
-  Words words_;
+  const Contender* contender_ = nullptr;
 };
 
 }  // namespace
@@ -109,10 +108,6 @@ report::Check conclude(const Job& job, const PlannedCheck& check, const Verdict&
 protocol::RunCheck request_for(const Job& job, const PlannedCheck& check) {
   return {check.info.name, check.poller, waivers_of(job, *check.contender),
           check.contender->runner->emulated(), true};
-}
-
-Stepping stepping_for(const PlannedCheck& check) {
-  return check.info.single_step ? Stepping::single : Stepping::blocks;
 }
 
 std::vector<report::Check> verify(const Job& job, const std::vector<PlannedCheck>& plan,

@@ -17,6 +17,5 @@ report::Status to_status(protocol::Status status);
 report::Check conclude(const Job& job, const PlannedCheck& check, const protocol::Verdict& verdict);
 
 protocol::RunCheck request_for(const Job& job, const PlannedCheck& check);
-Stepping stepping_for(const PlannedCheck& check);
 
 }  // namespace xtc::host

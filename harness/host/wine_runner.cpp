@@ -83,7 +83,7 @@ class WineRunner : public Runner {
     return copy;
   }
 
-  Invocation invocation(const std::string& guest, Stepping) const override {
+  Invocation invocation(const std::string& guest) const override {
     return prefix_.invocation({wine_, guest});
   }
   // The processor is real, but the system is not, and its fibers and sockets are Wine's.
