@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 #include "substrates/fp_control.hpp"
 
@@ -12,6 +13,12 @@ namespace xtc::substrates {
 struct Stack {
   std::byte* base;
   std::size_t size;
+
+  // Rounded down all the same: it costs one instruction, and a misaligned frame is hard to trace.
+  std::byte* aligned_top() const {
+    std::byte* top = base + size;
+    return top - reinterpret_cast<std::uintptr_t>(top) % 16;
+  }
 };
 
 // The first function of a context. It never returns.

@@ -28,10 +28,10 @@ namespace xtc::substrates::port {
 
 using Code = void (*)();
 
-// An uninitialised Frame that ends at the top of the stack.
+// An uninitialised Frame that ends at the aligned top of the stack.
 template <class Frame>
 [[gnu::always_inline]] inline Frame* frame_at_top(Stack stack) {
-  return new (stack.base + stack.size - sizeof(Frame)) Frame;
+  return new (stack.aligned_top() - sizeof(Frame)) Frame;
 }
 
 }  // namespace xtc::substrates::port

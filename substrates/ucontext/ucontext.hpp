@@ -21,7 +21,7 @@ struct Ucontext {
   static constexpr bool owns_stacks = false;
 
   static constexpr std::size_t context_size() { return sizeof(Context); }
-  static void adopt_thread(Context&) {}
+  static void adopt_thread(Context&);
   static void release_thread(Context&) {}
 
   static bool make(Context& context, Stack stack, Entry entry, void* argument,
