@@ -57,7 +57,11 @@ install_packages() {
 # folder, so one that was made by hand with another generator still works.
 configure() { cmake -S "$root" -B "$@" --log-level=WARNING >/dev/null; }
 
-configure_for_tests() { configure "$build" -DXTC_BUILD_TESTS=ON -DXTC_WERROR=ON; }
+# The tests build the same sources several times over, in several places.
+use_ccache() {
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  export CCACHE_DIR=${CCACHE_DIR:-$build/ccache} CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
+}
 
 # use_conda_tool NAME[=VERSION]: puts on PATH a program that Debian 12 does not package.
 use_conda_tool() {

@@ -3,6 +3,7 @@
 # shellcheck shell=bash
 source "$(dirname "${BASH_SOURCE[0]}")/base.sh"
 
+use_ccache
 export XDG_CACHE_HOME=$build/cache
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -25,4 +26,18 @@ expect_output() {
 copy_checkout() {
   mkdir -p "$1"
   tar -C "$root" --exclude-vcs --anchored --exclude=./build --exclude='./build-*' -c . | tar -C "$1" -x
+}
+
+# use_prefix PREFIX: lets the shell, pkg-config, CMake and the loader find what is installed there.
+use_prefix() {
+  local libraries
+  libraries=$(dirname "$(find "$1" -name pkgconfig)")
+  export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$libraries/pkgconfig LD_LIBRARY_PATH=$libraries
+  export CMAKE_PREFIX_PATH=$1
+}
+
+# install_into PREFIX [BUILD_FOLDER]
+install_into() {
+  quietly cmake --install "${2:-$build}" --prefix "$1"
+  use_prefix "$1"
 }

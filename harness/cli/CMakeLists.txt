@@ -4,10 +4,13 @@ find_package(nlohmann_json REQUIRED)
 add_executable(xtcbench
   bench.cpp
   compare.cpp
+  completion.cpp
   doctor.cpp
+  generate.cpp
   job_command.cpp
   list.cpp
   main.cpp
+  man_page.cpp
   merge.cpp
   output.cpp
   parser.cpp

@@ -13,12 +13,13 @@ Command report_command();
 Command merge_command();
 Command list_command();
 Command doctor_command();
+Command generate_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),    verify_command(), bench_command(), compare_command(),
-      report_command(), merge_command(),  list_command(),  doctor_command(),
+      run_command(),   verify_command(), bench_command(),  compare_command(),  report_command(),
+      merge_command(), list_command(),   doctor_command(), generate_command(),
   };
 }
 

@@ -1,0 +1,25 @@
+# Another project that uses libxtc, for ci/steps/library. With -DXTC_URL=... it fetches the library;
+# without, it finds an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES C)
+option(WITH_CXX "Also build a C++ program" ON)
+if(WITH_CXX)
+  enable_language(CXX)
+endif()
+
+if(XTC_URL)
+  include(FetchContent)
+  FetchContent_Declare(xtc GIT_REPOSITORY ${XTC_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(xtc)
+else()
+  find_package(xtc 0.1 REQUIRED)
+endif()
+
+foreach(library xtc lean)
+  add_executable(c-${library} main.c)
+  target_link_libraries(c-${library} PRIVATE xtc::${library})
+  if(WITH_CXX)
+    add_executable(cpp-${library} main.cpp)
+    target_link_libraries(cpp-${library} PRIVATE xtc::${library})
+  endif()
+endforeach()
