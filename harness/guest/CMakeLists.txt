@@ -21,7 +21,9 @@ target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${XTC_STATIC_GUESTS}>:-st
 add_library(xtc-guest-common OBJECT
   pollers.cpp
 )
-target_include_directories(xtc-guest-common PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+target_link_libraries(xtc-guest-common PRIVATE xtc-api)
+add_subdirectory(checks)
+add_subdirectory(workloads)
 
 # Those that include substrates/selected.hpp: compiled again for each guest.
 add_library(xtc-guest-per-substrate INTERFACE)
@@ -31,10 +33,16 @@ target_sources(xtc-guest-per-substrate INTERFACE
 )
 
 function(xtc_add_guest substrate)
+  set(runtime xtc-runtime-${substrate})
+  if(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND substrate STREQUAL "asm")
+    set(runtime xtc::xtc)
+  elseif(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND substrate STREQUAL "asm-lean")
+    set(runtime xtc::lean)
+  endif()
   add_executable(xtc-guest-${substrate} ${ARGN})
   target_link_libraries(xtc-guest-${substrate} PRIVATE
-    xtc-guest-frame xtc-guest-common xtc-guest-per-substrate xtc-substrate-${substrate}
-    $<TARGET_NAME_IF_EXISTS:xtc-runtime-${substrate}>)
+    xtc-guest-frame xtc-guest-common xtc-guest-checks xtc-guest-workloads xtc-guest-per-substrate
+    xtc-substrate-${substrate} ${runtime})
   set_target_properties(xtc-guest-${substrate} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${guest_folder})
 endfunction()
 
@@ -42,14 +50,12 @@ foreach(substrate IN LISTS XTC_SUBSTRATES)
   xtc_add_guest(${substrate})
 endforeach()
 
-foreach(shape xtc fcontext ucontext)
-  if(TARGET xtc-substrate-foreign-${shape})
-    xtc_add_guest(foreign-${shape} EXCLUDE_FROM_ALL)
-    add_custom_target(xtc-kit-${shape} DEPENDS xtc-guest-foreign-${shape})
-    set_target_properties(xtc-guest-foreign-${shape} PROPERTIES
-      OUTPUT_NAME link-${shape} SUFFIX .txt
-      CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-P;${CMAKE_CURRENT_SOURCE_DIR}/record_link.cmake;--")
-  endif()
+foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
+  xtc_add_guest(foreign-${shape} EXCLUDE_FROM_ALL)
+  add_custom_target(xtc-kit-${shape} DEPENDS xtc-guest-foreign-${shape})
+  set_target_properties(xtc-guest-foreign-${shape} PROPERTIES
+    OUTPUT_NAME link-${shape} SUFFIX .txt
+    CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-P;${CMAKE_CURRENT_SOURCE_DIR}/record_link.cmake;--")
 endforeach()
 
 add_subdirectory(abi)

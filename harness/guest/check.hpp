@@ -20,7 +20,6 @@ struct Check {
   const char* depends_on = "";
   bool per_poller = false;
   bool native_only = false;
-  bool single_step = false;
   bool slow = false;
 };
 

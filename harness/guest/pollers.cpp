@@ -1,7 +1,33 @@
+#include <xtc_loop.h>
+
+#include <cerrno>
+#include <cstring>
+
 #include "harness/guest/identity.hpp"
 
 namespace xtc::guest {
+namespace {
 
-std::vector<protocol::PollerInfo> pollers() { return {}; }
+std::string why_unavailable(const char* poller) {
+  xtc_loop_t* loop = nullptr;
+  errno = 0;
+  const int code = xtc_loop_init_with(&loop, poller);
+  if (code == XTC_OK) {
+    xtc_loop_fini(loop);
+    return "";
+  }
+  if (errno != 0) return std::string("the system refuses it: ") + std::strerror(errno);
+  return code == XTC_E_NOSYS ? "not built for this system" : xtc_strerror(code);
+}
+
+}  // namespace
+
+std::vector<protocol::PollerInfo> pollers() {
+  std::vector<protocol::PollerInfo> all;
+  for (const char* name : {"io_uring", "epoll", "kqueue", "iocp", "poll"}) {
+    all.push_back({name, why_unavailable(name)});
+  }
+  return all;
+}
 
 }  // namespace xtc::guest

@@ -53,8 +53,8 @@ void serve(const protocol::Describe&) {
   session().send(identity());
   for (const protocol::PollerInfo& poller : pollers()) session().send(poller);
   for (const Check& c : checks()) {
-    session().send(protocol::CheckInfo{c.name, c.promise, c.depends_on, c.per_poller, c.native_only,
-                                       c.single_step, c.slow});
+    session().send(
+        protocol::CheckInfo{c.name, c.promise, c.depends_on, c.per_poller, c.native_only, c.slow});
   }
   for (const Workload& w : workloads()) {
     session().send(protocol::WorkloadInfo{w.name, w.substrate, w.unit, w.per, w.per_poller,

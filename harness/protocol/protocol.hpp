@@ -66,7 +66,6 @@ struct CheckInfo {
   std::string depends_on{};  // a check whose waiver also covers this one
   bool per_poller = false;
   bool native_only = false;  // not under an emulator
-  bool single_step = false;  // QEMU must translate one instruction at a time
   bool slow = false;         // needs the long time limit
   bool operator==(const CheckInfo&) const = default;
 };

@@ -16,7 +16,7 @@ std::string every_byte() {
 std::vector<Reply> sample_replies() {
   return {Identity{"asm-lean", {"abi/fp-control"}},
           PollerInfo{"epoll", ""},
-          CheckInfo{"fiber/x", "A promise", "abi/fp-control", true, false, true, false},
+          CheckInfo{"fiber/x", "A promise", "abi/fp-control", true, false, true},
           WorkloadInfo{"yield/2", "", "ns", "yield", false, true, false, true},
           Stage{every_byte()},
           ExpectDeath{{"", "100%", ""}},

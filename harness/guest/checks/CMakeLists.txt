@@ -1,0 +1,38 @@
+# The checks of the runtime above the switch.
+add_library(xtc-guest-checks OBJECT
+  cxx/fibers.cpp
+  cxx/stackless.cpp
+  exec/blocking.cpp
+  exec/executor.cpp
+  fiber/await.cpp
+  fiber/bare_frame.c
+  fiber/c_frame.c
+  fiber/cancel.cpp
+  fiber/cleanup.cpp
+  fiber/stacks.cpp
+  fiber/state.cpp
+  fiber/yield.cpp
+  loop/arguments.cpp
+  loop/random_programs.cpp
+  loop/run.cpp
+  loop/steps.cpp
+  loop/threads.cpp
+  loop/timers.cpp
+  proc/exit.cpp
+  proc/mailbox.cpp
+  stress/load.cpp
+  stress/memory.cpp
+  support.cpp
+)
+target_link_libraries(xtc-guest-checks PRIVATE xtc-api)
+
+# Much of the time to compile a check goes to the standard headers, so they are read once a batch.
+set_target_properties(xtc-guest-checks PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+
+set_source_files_properties(fiber/bare_frame.c PROPERTIES COMPILE_OPTIONS
+  "-fno-exceptions;-fno-unwind-tables;-fno-asynchronous-unwind-tables;-fno-lto")
+
+target_sources(xtc-guest-common PRIVATE memory_probe_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+
+# Their speed does not matter, and they are compiled for every target.
+target_compile_options(xtc-guest-checks PRIVATE $<$<CONFIG:Release>:-O1>)
