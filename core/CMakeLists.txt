@@ -83,3 +83,7 @@ if(XTC_BUILD_GUESTS)
     xtc_add_runtime(xtc-runtime-${substrate} ${substrate} STATIC EXCLUDE_FROM_ALL)
   endforeach()
 endif()
+
+if(XTC_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(api_test)
+endif()
