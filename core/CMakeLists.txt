@@ -63,6 +63,7 @@ function(xtc_add_runtime target substrate)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include>)
   get_target_property(flags xtc-api INTERFACE_COMPILE_OPTIONS)
   target_compile_options(${target} PUBLIC ${flags})
+  target_compile_features(${target} PUBLIC cxx_std_20) # for <xtc/xtc.hpp>
 endfunction()
 
 xtc_add_runtime(xtc ${XTC_DEFAULT_SUBSTRATE})
