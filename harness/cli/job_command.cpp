@@ -122,6 +122,10 @@ std::string what_is_lacking(const host::Job& job, const Report& report) {
   if (job.instructions && std::ranges::none_of(report.results, counted)) {
     return "no instructions were counted: that takes a deterministic workload on a Linux target";
   }
+  const auto paired = [](const report::Result& result) { return result.against.has_value(); };
+  if (!job.against.empty() && std::ranges::none_of(report.results, paired)) {
+    return "no selected workload runs on both " + job.against + " and another substrate";
+  }
   return "";
 }
 

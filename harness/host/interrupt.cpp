@@ -2,6 +2,8 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <atomic>
 #include <csignal>
@@ -18,6 +20,15 @@ void note_signal(int number) {
   eventfd_write(descriptor, 1);
 }
 
+// Adopts its children's orphans and reaps them, as the first process of a container may not.
+struct Reaper {
+  Reaper() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+  ~Reaper() {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
+};
+
 }  // namespace
 
 int run_interruptibly(const std::function<int()>& work) {
@@ -31,6 +42,7 @@ int run_interruptibly(const std::function<int()>& work) {
   // A parent that ignores this would have the kernel discard our children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
   try {
+    const Reaper reaper;
     const int status = work();
     if (caught == 0) return status;
   } catch (...) {

@@ -80,14 +80,6 @@ Words rerun_words(const Job& job, const Planned<Info>& row, const char* command,
   return words;
 }
 
-void require_matches(std::string_view kind, const Words& lists, const Words& valid) {
-  for (const std::string& pattern : split_lists(lists)) {
-    if (std::ranges::none_of(valid, [&](const auto& name) { return matches(pattern, name); })) {
-      refuse_name(kind, pattern, valid);
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender) {

@@ -72,9 +72,15 @@ Child::~Child() {
     kill(-pid_, SIGTERM);
     let_finish(Clock::now() + 5s);
   }
+  input_ = {};
   // Nothing less stops a QEMU that spins. The leader is reaped only now, so its id is still ours.
   kill(-pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
+  // Its orphans have become our children. One that sudo started may be beyond our signal.
+  const Deadline deadline = Clock::now() + 2s;
+  while (waitpid(-pid_, nullptr, WNOHANG) >= 0 && Clock::now() < deadline) {
+    std::this_thread::sleep_for(200us);
+  }
 }
 
 void Child::send(std::string_view text) {

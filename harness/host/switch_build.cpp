@@ -158,7 +158,10 @@ void SwitchBuild::combine(const Words& objects) const {
 // Renaming leaves no glue between the probes and the switch. All else becomes local, so that the
 // user may have a `main`, or a function named like one of libxtc's.
 void SwitchBuild::rename_roles() const {
-  const auto symbols = read_symbols(run({target_.binutil("nm"), "-P", "--defined-only", combined()},
+  // Unless it is told the format, nm gives a Rust library's bitcode to any LLVM plugin that is
+  // installed, and dies if that is of another version.
+  const auto symbols = read_symbols(run({target_.binutil("nm"), "-P", "--defined-only", "--target",
+                                         target_.object_format, combined()},
                                         work_, "the symbols cannot be read"));
   Words words = {target_.binutil("objcopy"), combined()};
   Words problems;

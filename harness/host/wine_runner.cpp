@@ -47,8 +47,9 @@ class Prefix {
   }
 
  private:
+  // -k2 sends SIGINT, as a bare -k does, but leaves the waiting to -w, which does not poll.
   void stop_server() const {
-    for (const char* kill_then_wait : {"-k", "-w"}) {
+    for (const char* kill_then_wait : {"-k2", "-w"}) {
       Child(invocation({"wineserver", kill_then_wait})).let_finish(Clock::now() + 20s);
     }
   }

@@ -79,4 +79,12 @@ void refuse_name(std::string_view kind, std::string_view name, const Words& vali
                                        report::shortened(name), report::join(valid, " ")));
 }
 
+void require_matches(std::string_view kind, const Words& lists, const Words& valid) {
+  for (const std::string& pattern : split_lists(lists)) {
+    if (std::ranges::none_of(valid, [&](const auto& name) { return matches(pattern, name); })) {
+      refuse_name(kind, pattern, valid);
+    }
+  }
+}
+
 }  // namespace xtc::host

@@ -31,5 +31,7 @@ void add_once(Words& words, const std::string& word);
 
 // Throws the InputError for a name that selects nothing.
 [[noreturn]] void refuse_name(std::string_view kind, std::string_view name, const Words& valid);
+// Does so for any pattern in `lists` that matches none of `valid`.
+void require_matches(std::string_view kind, const Words& lists, const Words& valid);
 
 }  // namespace xtc::host

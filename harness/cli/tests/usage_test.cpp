@@ -107,6 +107,11 @@ TEST_F(Usage, ASelectionThatOnlySkipsIsNoPass) {
             Status::skip);
 }
 
+TEST_F(Usage, RatiosToASubstrateThatLacksTheWorkloadAreNoAnswer) {
+  EXPECT_THAT(outcome("xtcbench bench --workload switch/live --against thread --rounds 1"),
+              AllOf(StartsWith("exit 3"), HasSubstr("both thread and another")));
+}
+
 TEST_F(Usage, EachSampleHasAProcessOfItsOwnAndRoundsInterleave) {
   write_program("bin/logged", R"(echo "${1##*-guest-}" >>log; exec "$@")");
   const report::Report report = report_of(
