@@ -88,7 +88,8 @@ SwitchBuild::SwitchBuild(const UserSwitch& user, const Target& target, fs::path 
   if (inputs_.sources.empty()) return;  // the C library's
   Words objects;
   for (const std::string& source : inputs_.sources) {
-    objects.push_back(object_from(as_operand(source), objects.size()));
+    const std::string object = object_from(as_operand(source), objects.size());
+    objects.push_back(target_.windows ? with_unwind_table_aside(object, objects.size()) : object);
   }
   combine(objects);
   rename_roles();
@@ -140,6 +141,16 @@ void SwitchBuild::require_own_architecture(const std::string& source) const {
   }
   refuse(fmt::format("{} holds no {} object: it is damaged, or built for another architecture",
                      source, target_.object_format));
+}
+
+// PE's partial link sorts .pdata without moving its relocations, which corrupts the unwind tables.
+// It leaves a section of another name alone, and the last link takes .pdata*.
+std::string SwitchBuild::with_unwind_table_aside(const std::string& object,
+                                                 std::size_t index) const {
+  std::string copy = work_ / fmt::format("{}-aside", index);
+  run({target_.binutil("objcopy"), "--rename-section", ".pdata=.pdata$user", object, copy},
+      user_.folder, object + " cannot be read");
+  return copy;
 }
 
 // A partial link sees no C library, so only the user's own code can fill a role.

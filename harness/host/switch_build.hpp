@@ -20,6 +20,7 @@ class SwitchBuild {
  private:
   std::string object_from(const std::string& source, std::size_t index) const;
   void require_own_architecture(const std::string& source) const;
+  std::string with_unwind_table_aside(const std::string& object, std::size_t index) const;
   void combine(const Words& objects) const;
   void rename_roles() const;
   std::string run(const Words& words, const std::string& folder, const std::string& failure) const;
