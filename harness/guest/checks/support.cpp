@@ -4,6 +4,8 @@
 #include <cstring>
 #include <thread>
 
+#include "harness/guest/identity.hpp"
+
 namespace xtc::guest {
 namespace {
 
@@ -140,6 +142,11 @@ void wait_for(const std::atomic<bool>& flag) {
   const void* address = &tag;
   asm volatile("" : "+r"(address));
   return address;
+}
+
+void skip_if_system_makes_stacks() {
+  if (identity().substrate == "win32")
+    skip("Windows sizes and guards a Win32 fiber's stack itself");
 }
 
 std::intptr_t idle_fiber(void*) { return 0; }

@@ -213,6 +213,9 @@ void wait_for(const std::atomic<bool>& flag);
 // Different on each live thread, and read afresh on each call.
 const void* thread_tag();
 
+// For checks of how libxtc lays stacks out, which it does not do for Win32 fibers.
+void skip_if_system_makes_stacks();
+
 // Functions that do nothing, for calls that must be refused.
 std::intptr_t idle_fiber(void*);
 int idle_step(xtc_task_t*, void*);

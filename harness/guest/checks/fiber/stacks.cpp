@@ -86,6 +86,7 @@ CHECK("fiber/overflow-on-thread", "An overflow is reported on any thread that ru
 }
 
 CHECK("fiber/overflow-large-frame", "A 40,000-byte frame does not step over the guard") {
+  skip_if_system_makes_stacks();
   expect_death({"stack overflow", "leaper"});
   const Scene scene;
   // With a stack on either side, a frame that stepped over would land in writable memory.

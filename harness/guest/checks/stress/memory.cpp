@@ -25,6 +25,7 @@ void require_room_for_many_stacks() {
 }
 
 CHECK("fiber/guarded", "Every stack has a guard below it, whether new or reused") {
+  skip_if_system_makes_stacks();
   const Scene scene;
   for (int round = 0; round < 2; ++round) {
     for (int i = 0; i < 200; ++i) {
