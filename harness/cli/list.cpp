@@ -48,12 +48,16 @@ Json substrates() {
 }
 
 Json pollers() {
-  const std::vector<protocol::PollerInfo> offered = host::host_catalog().pollers;
   Json rows;
-  for (const std::string& name : host::poller_names()) {
-    const auto found = std::ranges::find(offered, name, &protocol::PollerInfo::name);
-    const std::string reason = found == offered.end() ? "not on this system" : found->unavailable;
-    rows.push_back({{"name", name}, {"available", reason.empty()}, {"reason", reason}});
+  for (const protocol::PollerInfo& poller : host::host_catalog().pollers) {
+    Words targets;
+    for (const host::Target& target : host::all_targets()) {
+      if (host::contains(target.pollers, poller.name)) targets.push_back(target.name);
+    }
+    rows.push_back({{"name", poller.name},
+                    {"available", poller.unavailable.empty()},
+                    {"reason", poller.unavailable},
+                    {"targets", targets}});
   }
   return rows;
 }

@@ -32,16 +32,6 @@ std::string own_guest(const Subject& subject) {
   return guest_name(*subject.target, own ? subject.substrate : subject.target->substrates.front());
 }
 
-void require_offered_pollers(const Job& job, const std::vector<Lineup::Team>& teams) {
-  Words offered = {"all"};
-  for (const Lineup::Team& team : teams) {
-    for (const Contender& contender : team.contenders) {
-      for (const auto& poller : contender.catalog.pollers) add_once(offered, poller.name);
-    }
-  }
-  require_matches("poller on these targets", job.pollers, offered);
-}
-
 }  // namespace
 
 Catalog host_catalog() {
@@ -102,7 +92,6 @@ void Lineup::require_tools_of_teams() const {
 void Lineup::prepare(Team& team, std::size_t build_jobs) {
   const fs::path folder = guest_folder(*team.target, scratch_, build_jobs);
   for (std::size_t i = 0; i < team.contenders.size(); ++i) prepare(team, i, folder);
-  if (++prepared_ == teams_.size()) require_offered_pollers(job_, teams_);
 }
 
 void Lineup::prepare(Team& team, std::size_t index, const fs::path& folder) {

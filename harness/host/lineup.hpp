@@ -40,7 +40,6 @@ class Lineup {
   const Job& job_;
   Scratch scratch_;
   std::vector<Team> teams_;
-  std::atomic<std::size_t> prepared_{0};
 };
 
 }  // namespace xtc::host

@@ -29,7 +29,6 @@ void Measured::attempt(const Job& job, const std::function<void()>& work) {
     if (failure->status != report::Status::skip) {
       failure->rerun = rerun_command(job, planned);
     }
-    planned.contender->runner->end_strays();
   }
 }
 

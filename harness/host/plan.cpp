@@ -41,9 +41,16 @@ bool wants_workload(const Job& job, const Contender& contender,
          matches_any(workloads_of_a_switch, workload.name);
 }
 
+// Another system's poller is not worth a skip, but a build may have it over a test double.
+bool belongs_to(const Target& target, const PollerInfo& poller, bool asked_its_guest) {
+  return contains(target.pollers, poller.name) || (asked_its_guest && poller.unavailable.empty());
+}
+
 std::vector<PollerInfo> pollers_for(const Job& job, const Contender& contender,
                                     bool all_by_default) {
   std::vector<PollerInfo> pollers = contender.catalog.pollers;
+  std::erase_if(pollers,
+                [&](const PollerInfo& p) { return !belongs_to(*contender.target, p, true); });
   if (!job.pollers.empty()) {
     const Words named = split_lists(job.pollers);
     if (matches_any(named, "all")) return pollers;
@@ -127,20 +134,21 @@ std::string rerun_command(const Job& job, const PlannedWorkload& workload) {
   return shell_line(words);
 }
 
-const Words& poller_names() {
-  static const Words names = {"io_uring", "epoll", "kqueue", "poll", "iocp"};
-  return names;
-}
-
 void require_known_names(const Job& job, const std::vector<Subject>& subjects,
                          const Catalog& catalog) {
   const Words checks = names_in(catalog.checks);
   require_matches("check", job.checks, checks);
   require_matches("check to waive", job.waivers, checks);
   require_matches("workload", job.workloads, names_in(catalog.workloads));
-  Words pollers = poller_names();
+  Words pollers;
+  for (const Subject& subject : subjects) {
+    for (const PollerInfo& poller : catalog.pollers) {
+      if (belongs_to(*subject.target, poller, subject.target->is_host()))
+        add_once(pollers, poller.name);
+    }
+  }
   pollers.emplace_back("all");
-  require_matches("poller", job.pollers, pollers);
+  require_matches("poller on these targets", job.pollers, pollers);
   for (const Subject& subject : subjects) {
     if (!subject.user) continue;
     require_matches("check to waive in " + subject.user->manifest,

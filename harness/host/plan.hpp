@@ -33,9 +33,6 @@ Words waivers_of(const Job& job, const Contender& contender);
 std::string rerun_command(const Job& job, const PlannedCheck& check);
 std::string rerun_command(const Job& job, const PlannedWorkload& workload);
 
-// Every poller that libxtc has on any system, best first.
-const Words& poller_names();
-
 // Throws an InputError for a pattern or a name that matches nothing in the catalog.
 void require_known_names(const Job& job, const std::vector<Subject>& subjects,
                          const Catalog& catalog);

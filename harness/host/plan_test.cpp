@@ -26,7 +26,8 @@ std::string listed(const std::vector<Row>& rows) {
 
 struct Plan : testing::Test {
   Plan() {
-    contender.catalog.pollers = {{"io_uring", "refused"}, {"epoll"}, {"poll"}};
+    contender.catalog.pollers = {
+        {"io_uring", "refused"}, {"epoll"}, {"iocp", "not built"}, {"poll"}};
     contender.catalog.checks = {{.name = "abi/fp-control"},
                                 {.name = "fiber/rounding", .depends_on = "abi/fp-control"},
                                 {.name = "loop/wake", .per_poller = true},

@@ -18,7 +18,8 @@ Target read_target(const report::JsonValue& row) {
           .object_format = row.at("object_format").string(),
           .emulator = row.at("emulator").string(),
           .emulator_flags = flags ? flags->strings() : Words{},
-          .substrates = row.at("substrates").strings()};
+          .substrates = row.at("substrates").strings(),
+          .pollers = row.at("pollers").strings()};
 }
 
 const Target* find_by_name(const std::string& name) {

@@ -20,6 +20,7 @@ struct Target {
   std::string emulator;
   Words emulator_flags;
   Words substrates;  // the default first
+  Words pollers;     // those that its system can have
 
   bool is_host() const;
   // The C++ compiler's driver, which also compiles C and assembly.

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
 #include <map>
+#include <memory>
 
 #include "harness/host/benchmark_driver.hpp"
 #include "harness/host/console.hpp"
+#include "harness/host/parallel.hpp"
 
 namespace xtc::host {
 namespace {
@@ -54,12 +55,14 @@ class Sampler {
 
   Measured& row() { return row_; }
 
-  void warm_up() {
+  void set_up() {
     const Clock::time_point start = Clock::now();
-    const std::uint64_t period = workload_(1).operations;
-    if (series_.slices != 0) return;
-    series_.set_up = Clock::now() - start;
-    calibrate_series(period);
+    period_ = workload_(1).operations;
+    if (series_.slices == 0) series_.set_up = Clock::now() - start;
+  }
+
+  void calibrate_once() {
+    if (series_.slices == 0) calibrate_series();
   }
 
   void take_turn(long turn) {
@@ -86,11 +89,10 @@ class Sampler {
   }
 
  private:
-  // `period` is the least that the workload does, such as one lap of a ring.
-  void calibrate_series(std::uint64_t period) {
+  void calibrate_series() {
     const bool even = row_.planned.info.deterministic && !row_.result.emulated;
     const std::uint64_t asked = std::max(
-        2 * period, calibrate(workload_, even ? even_slice_seconds : uneven_slice_seconds));
+        2 * period_, calibrate(workload_, even ? even_slice_seconds : uneven_slice_seconds));
     Clock::duration quickest = Clock::duration::max();
     for (int attempt = 0; attempt < 2; ++attempt) {
       const Clock::time_point start = Clock::now();
@@ -116,6 +118,7 @@ class Sampler {
   Batch reference_ = [this](std::uint64_t operations) {
     return ask({.name = reference_workload, .operations = operations});
   };
+  std::uint64_t period_ = 1;  // the least that the workload does, such as one lap of a ring
   std::optional<Cost> fastest_;
   std::vector<double> references_;
 };
@@ -134,21 +137,32 @@ int rounds_for(const Job& job, const Group& group) {
 }
 
 void take_round(const Job& job, Group& group, int round) {
-  std::list<Sampler> samplers;
+  std::vector<std::unique_ptr<Sampler>> samplers;
   for (std::size_t i = 0; i < group.size(); ++i) {
     Series& series = group[(i + round) % group.size()];  // nobody always goes first
-    if (!series.row->failure) samplers.emplace_back(job, series);
+    if (!series.row->failure) samplers.push_back(std::make_unique<Sampler>(job, series));
   }
-  const auto each = [&](const std::function<void(Sampler&)>& step) {
-    for (Sampler& sampler : samplers) sampler.row().attempt(job, [&] { step(sampler); });
-    samplers.remove_if([](Sampler& sampler) { return sampler.row().failure.has_value(); });
+  using Step = std::function<void(Sampler&)>;
+  const auto attempt = [&](std::unique_ptr<Sampler>& sampler, const Step& step) {
+    if (!sampler) return;
+    sampler->row().attempt(job, [&] { step(*sampler); });
+    if (sampler->row().failure) sampler.reset();
   };
-  if (!measures_time(group)) return each(&Sampler::record_size);
-  each(&Sampler::warm_up);
+  const auto together = [&](const Step& step) {
+    parallel_for(samplers.size(), processor_count(), [&](auto i) { attempt(samplers[i], step); });
+  };
+  const auto in_turn = [&](const Step& step) {
+    for (auto& sampler : samplers) attempt(sampler, step);
+  };
+
+  if (!measures_time(group)) return together(&Sampler::record_size);
+  together(&Sampler::set_up);
+  in_turn(&Sampler::calibrate_once);
   for (long turn = 0; turn < max_slices; ++turn) {
-    each([&](Sampler& sampler) { sampler.take_turn(turn); });
+    in_turn([&](Sampler& sampler) { sampler.take_turn(turn); });
   }
-  each(&Sampler::record);
+  in_turn(&Sampler::record);
+  if (std::erase(samplers, nullptr) > 0) group.front().row->planned.contender->runner->end_strays();
 }
 
 }  // namespace
