@@ -31,6 +31,9 @@ struct Guarantees {
 
 // The caller owns each context's memory: `context_size()` uninitialised bytes aligned for
 // `Context`, which stay in place from `make` or `adopt_thread` to `destroy` or `release_thread`.
+//
+// A substrate may also offer `int return_by_jump(int)`, which gives its argument back with an
+// indirect jump in place of a return instruction.
 template <class S>
 concept Substrate = requires(typename S::Context& from, typename S::Context& to, Stack stack,
                              Entry entry, void* argument, FpControl fp_control) {

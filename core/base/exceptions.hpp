@@ -1,6 +1,8 @@
 // Where C++ exceptions meet the runtime.
 #pragma once
 
+#include <cstdint>
+
 namespace xtc::core {
 
 // The C++ runtime's per-thread record of exceptions in flight (Itanium C++ ABI, 2.2.2).
@@ -11,7 +13,7 @@ struct ExceptionState {
   void* propagating = nullptr;
   bool empty() const { return caught == nullptr && uncaught == 0 && propagating == nullptr; }
 #else
-  bool empty() const { return caught == nullptr && uncaught == 0; }
+  bool empty() const { return (reinterpret_cast<std::uintptr_t>(caught) | uncaught) == 0; }
 #endif
 
   static ExceptionState& of_this_thread();

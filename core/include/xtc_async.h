@@ -36,11 +36,15 @@ XTC_API void xtc_yield(void);
 XTC_API int xtc_park(int64_t timeout);
 
 /* The task does not run past its present or next wait: its stack unwinds and its defers run. One
- * that has not started never does; one that has ended keeps its result. Any thread. */
+ * that has not started never does; one that has ended keeps its result. Any thread; from
+ * another thread it reaches a busy loop within 64 switches. */
 XTC_API int xtc_cancel(xtc_task_t* task);
 
 /* 1 if the task was cancelled before it ended, else 0. */
 XTC_API int xtc_cancelled(xtc_task_t* task);
+
+/* 1 if a cancel would end the running task at its next wait, else 0. */
+XTC_API int xtc_cancel_due(void);
 
 /* Between the two, waits run their course. A cancel takes effect at the first wait after the
  * outermost pair. */
@@ -56,7 +60,8 @@ XTC_API int xtc_defer(void (*fn)(void* arg), void* arg);
 XTC_API size_t xtc_stack_size(void);
 XTC_API int xtc_set_stack_size(size_t bytes);
 
-/* Caps the loop's live fibers: a spawn past the cap is XTC_E_NOMEM. 0, the default, is no cap. */
+/* Caps the loop's live fibers: a spawn past the cap is XTC_E_NOMEM. 0, the default, is no cap.
+ * Fibers that an executor shares out are counted, but never refused. */
 XTC_API int xtc_loop_set_fiber_limit(xtc_loop_t* loop, size_t fibers);
 
 /* How long a task may run without waiting before a yield is due. 0, the default, is never. */

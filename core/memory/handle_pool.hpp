@@ -4,7 +4,6 @@
 // The objects behind them belong to one pool, which is not thread-safe, and go back to the system.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/memory/demand.hpp"
 #include "core/memory/pages.hpp"
 
 namespace xtc::core {
@@ -87,28 +87,28 @@ class HandlePool {
     return &chunk->objects[index % chunk_size];
   }
 
-  T* create(Inbox& owner) {
+  [[gnu::always_inline]] T* create(Inbox& owner) {
     if (open_ == nullptr && !grow()) return nullptr;
     Chunk& chunk = *open_;
     const unsigned position = chunk.free[--chunk.free_count];
     if (chunk.free_count == 0) open_ = chunk.next_open;
-    peak_ = std::max(peak_, ++live_);
+    demand_.rise();
     T* object = new (&chunk.objects[position]) T;
     object->index = chunk.first_index + position;
     chunk.slots[position].owner.store(&owner, std::memory_order_release);
     return object;
   }
 
-  void destroy(T& object) {
+  [[gnu::always_inline]] void destroy(T& object) {
     Chunk& chunk = chunk_at(object.index);
     const unsigned position = object.index % chunk_size;
     SlotType& slot = chunk.slots[position];
     const std::uint32_t generation = (slot.generation() + 1) & ((1U << generation_bits) - 1);
     slot.owner.store(nullptr, std::memory_order_relaxed);
     slot.state.store(generation << Slot::flag_bits, std::memory_order_release);
-    --live_;
+    demand_.fall();
     if (generation == 0) [[unlikely]] {
-      if (++chunk.spent_count == chunk_size) trim(peak_ - live_);
+      if (++chunk.spent_count == chunk_size) trim(demand_.surplus());
       return;
     }
     if (chunk.free_count == 0) chunk.next_open = std::exchange(open_, &chunk);
@@ -128,18 +128,8 @@ class HandlePool {
     visiting_ = false;
   }
 
-  std::size_t live() const { return live_; }
-
-  // How far the count is below its peak in this period, and in this or the last one.
-  std::size_t below_peak() const { return peak_ - live_; }
-  std::size_t below_recent_peak() const { return std::max(peak_, last_peak_) - live_; }
-
-  // Starts a new period, keeping room for `spare` more objects.
-  void shrink(std::size_t spare) {
-    last_peak_ = live_ + spare;
-    peak_ = live_;
-    trim(spare);
-  }
+  const Demand& demand() const { return demand_; }
+  void shrink(std::size_t most_spare) { trim(demand_.end_period(most_spare)); }
 
  private:
   static constexpr unsigned chunk_size = 256;
@@ -231,9 +221,7 @@ class HandlePool {
 
   Chunk* open_ = nullptr;  // those of `chunks_` that have a free slot
   Chunk* chunks_ = nullptr;
-  std::size_t live_ = 0;
-  std::size_t peak_ = 0;
-  std::size_t last_peak_ = 0;
+  Demand demand_;
   bool visiting_ = false;
 };
 

@@ -94,7 +94,8 @@ Stack& StackPool::take_cold() {
   return *std::exchange(slab.cold, slab.cold->next_free);
 }
 
-void StackPool::trim(std::size_t spare) {
+void StackPool::shrink(std::size_t most_spare) {
+  const std::size_t spare = reserved_.end_period(most_spare);
   Stack** link = &warm_;
   for (std::size_t kept = 0; kept < spare && *link != nullptr; ++kept) link = &(*link)->next_free;
   // A slab's newly cold stacks are marked by their place: ahead of those that were cold before.
@@ -105,7 +106,7 @@ void StackPool::trim(std::size_t spare) {
 
   for (auto& slab : slabs_) {
     const std::size_t count = slab->stacks.size();
-    if (slab->cold_count == count && capacity_ - count >= reserved_ + spare) {
+    if (slab->cold_count == count && capacity_ - count >= reserved_.now() + spare) {
       capacity_ -= count;
       slab.reset();
       continue;

@@ -9,6 +9,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/memory/demand.hpp"
+
 namespace xtc::core {
 
 struct Task;
@@ -51,8 +53,8 @@ class StackPool {
   std::size_t stack_size() const { return stack_size_; }
 
   bool reserve() {
-    if (reserved_ == capacity_ && !grow()) return false;
-    ++reserved_;
+    if (reserved_.now() == capacity_ && !grow()) return false;
+    reserved_.rise();
     return true;
   }
 
@@ -71,11 +73,11 @@ class StackPool {
   void give_back(Stack& stack) {
     stack.next_free = warm_;
     warm_ = &stack;
-    --reserved_;
+    reserved_.fall();
   }
 
-  // Returns to the system what exceeds `spare` free stacks.
-  void trim(std::size_t spare);
+  const Demand& demand() const { return reserved_; }
+  void shrink(std::size_t most_spare);
 
   const Stack* find_by_guard(const void* address) const;
 
@@ -85,7 +87,7 @@ class StackPool {
 
   std::size_t stack_size_;
   Stack* warm_ = nullptr;  // free stacks that have been used, latest first
-  std::size_t reserved_ = 0;
+  Demand reserved_;
   std::size_t capacity_ = 0;
   std::size_t first_cold_slab_ = 0;  // no slab before it has a cold stack
   std::vector<std::unique_ptr<StackSlab>> slabs_;

@@ -70,7 +70,11 @@ class Receiver {
 
  private:
   [[gnu::always_inline]] bool wait() {
-    if (timeout_ == 0) return false;
+    if (timeout_ == 0) {
+      if (std::exchange(has_opened_letters_, true)) return false;
+      current_loop()->open_letters();
+      return true;
+    }
     if (timeout_ > 0) {
       // A stream of other messages must not put the timeout off.
       if (deadline_ != never && now() >= deadline_) return false;
@@ -88,6 +92,7 @@ class Receiver {
   Letter** link_;
   std::int64_t timeout_;
   Deadline deadline_ = never;
+  bool has_opened_letters_ = false;
 };
 
 // Null outside a process, and inside a match function.
@@ -101,10 +106,12 @@ template <class Matches>
                                           std::int64_t timeout) {
   Process* process = process_that_may_receive();
   if (process == nullptr || out == nullptr) return XTC_E_INVAL;
-  Message* message = Receiver(*current_task(), *process, timeout).next(matches);
-  *out = message == nullptr ? nullptr : message->data();
-  if (size != nullptr) *size = message == nullptr ? 0 : message->size;
-  return message == nullptr ? XTC_E_AGAIN : XTC_OK;
+  return waiting_call([&]() __attribute__((always_inline)) {
+    Message* message = Receiver(*current_task(), *process, timeout).next(matches);
+    *out = message == nullptr ? nullptr : message->data();
+    if (size != nullptr) *size = message == nullptr ? 0 : message->size;
+    return message == nullptr ? XTC_E_AGAIN : XTC_OK;
+  });
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ int xtc_proc_wait_fd(int fd, uint32_t interest, int64_t timeout, uint32_t* reven
   Process* process = process_of(self);
   const auto has_mail = [&] { return process != nullptr && process->first != nullptr; };
   if (timeout == 0 || has_mail()) {
+    current_loop()->open_letters();
     reactor.poll(0);
   } else {
     if (process != nullptr) process->awaits_mail = true;

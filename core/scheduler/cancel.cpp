@@ -52,6 +52,7 @@ void unwind_unless_throw_is_safe(Task& self) {
   if (auto* thrown = new (std::nothrow) _Unwind_Exception{}) {
     thrown->exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception* swallowed) {
       --current_task()->holds;
+      current_loop()->host.exceptions->uncaught = 0;  // which a rethrow raises, and nothing lowers
       delete swallowed;
     };
     _Unwind_ForcedUnwind(thrown, stop_at_last_frame, nullptr);
@@ -73,7 +74,8 @@ int cancel(Loop* loop, Task& task) {
 }
 
 void unwind(Task& self) {
-  unwind_unless_throw_is_safe(self);
+  // In a defer, run_body is long gone, and the throw ends that defer alone.
+  if (!self.is_cleaning_up) unwind_unless_throw_is_safe(self);
   throw Cancelled{};
 }
 
@@ -102,6 +104,8 @@ int xtc_cancelled(xtc_task_t* task) {
   if (!flags) return XTC_E_INVAL;
   return (*flags & TaskSlot::cancelled) != 0;
 }
+
+int xtc_cancel_due(void) { return current_task() != nullptr && cancel_is_due(*current_task()); }
 
 int xtc_cancel_hold(void) {
   Task* self = current_task();

@@ -14,7 +14,7 @@ inline bool cancel_is_due(const Task& self) {
   if (!self.cancel_requested) [[likely]] {
     return false;
   }
-  return self.holds == 0 && current_loop()->host.exceptions->uncaught == 0;
+  return self.holds == 0 && !self.is_cleaning_up && current_loop()->host.exceptions->uncaught == 0;
 }
 
 // Leaves the running fiber's function, running destructors on the way.

@@ -26,16 +26,15 @@ bool Loop::resize_places(std::size_t places) {
   return true;
 }
 
+std::size_t Loop::surplus() const {
+  return std::max(storage_.surplus(), callbacks_.demand().surplus());
+}
+
 void Loop::shrink(std::size_t most_spare) {
-  const auto spare = [&](std::size_t below_peak) {
-    return std::clamp(below_peak, least_spare, most_spare);
-  };
-  const std::size_t spare_tasks = spare(storage_.tasks().below_peak());
-  const std::size_t spare_callbacks = spare(callbacks_.below_peak());
-  storage_.shrink(spare_tasks);
-  callbacks_.shrink(spare_callbacks);
-  const std::size_t needed = live() + callbacks_.live() + spare_tasks + spare_callbacks;
-  if (needed < places_ / 4) resize_places(std::bit_ceil(needed));
+  storage_.shrink(most_spare);
+  callbacks_.shrink(most_spare);
+  const std::size_t needed = live() + callbacks_.demand().now() + 2 * surplus();
+  if (needed < places_ / 4) resize_places(std::max(std::bit_ceil(needed), least_places));
 }
 
 void Loop::shrink_when_due() {
@@ -43,11 +42,11 @@ void Loop::shrink_when_due() {
     if (now() < shrink_at_) return;
     shrink(SIZE_MAX);
   }
-  shrink_at_ = is_oversized(least_spare) ? now() + shrink_period : never;
+  shrink_at_ = surplus() > Demand::least_spare ? now() + shrink_period : never;
 }
 
 void Loop::shrink_after_run() {
-  if (is_oversized(most_spare_between_runs)) shrink(most_spare_between_runs);
+  if (surplus() > most_spare_between_runs) shrink(most_spare_between_runs);
 }
 
 }  // namespace xtc::core

@@ -1,8 +1,10 @@
 // xtc_await in its three forms: from a task, after the end, and from thread code.
 #include "core/scheduler/join.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
 #include "core/scheduler/park.hpp"
 #include "core/scheduler/routing.hpp"
@@ -24,37 +26,63 @@ bool take_end_or_queue(Waiter& waiter, Task* task) {
   return true;
 }
 
-int report(const Waiter& waiter, std::intptr_t* result) {
-  if (waiter.status == XTC_OK && result != nullptr) *result = waiter.result;
-  return waiter.status;
+// From a task that has ended, or a waiter that has been told.
+int report(const auto& end, std::intptr_t* result) {
+  if (end.status == XTC_OK && result != nullptr) *result = end.result;
+  return end.status;
 }
 
 }  // namespace
 
-// Travels to the other loop, waits there, and brings the result back.
+// Travels to the other loop, waits there, and brings the result back. If the wait is given up, a
+// recall follows it, or a task that lives long would collect couriers without end.
 struct Join::Courier : Letter, Waiter {
+  struct Recall : Letter {
+    Courier* courier;
+  };
+
   Join* join = nullptr;  // null once the wait is given up; only the home loop touches it
   Handle home = Handle::none;
   bool is_open_wait = false;
+  Recall recall{{}, this};
+  std::atomic<int> journeys{1};  // its own, and the recall's
+
+  void end_journey() {
+    if (--journeys == 0) delete_block(this);
+  }
 
   Letter& turn_home() {
     to = home;
     open = [](Letter& letter, Loop*, Task*) -> Letter* {
       auto& self = static_cast<Courier&>(letter);
       if (Join* waiting = self.join) {
-        waiting->dismiss_courier();
+        waiting->part_from_courier();
         waiting->status = self.status;
         waiting->result = self.result;
         waiting->notify(*waiting);
       }
-      delete_block(&self);
+      self.end_journey();
       return nullptr;
     };
     return *this;
   }
+
+  void send_recall() {
+    ++journeys;
+    recall.open = [](Letter& letter, Loop*, Task* task) -> Letter* {
+      Courier& self = *static_cast<Recall&>(letter).courier;
+      if (task != nullptr && self.linked()) {
+        task->waiters.remove(self);
+        --self.journeys;
+      }
+      self.end_journey();
+      return nullptr;
+    };
+    post(recall);
+  }
 };
 
-[[gnu::always_inline]] inline int Join::begin_inline(Handle target) {
+int Join::begin(Handle target) {
   notify = [](Waiter& waiter) {
     auto& self = static_cast<Join&>(waiter);
     self.loop_.wake(self.self_);
@@ -69,15 +97,13 @@ struct Join::Courier : Letter, Waiter {
   return XTC_OK;
 }
 
-int Join::begin(Handle target) { return begin_inline(target); }
-
 int Join::send_courier(Handle target) {
   if (!flags_for_user(target)) return XTC_E_INVAL;
   courier_ = new_block<Courier>();
   if (courier_ == nullptr) return XTC_E_NOMEM;
   courier_->join = this;
   courier_->home = TaskPool::handle_of(self_);
-  courier_->to = target;
+  courier_->to = courier_->recall.to = target;
   courier_->notify = [](Waiter& waiter) { post(static_cast<Courier&>(waiter).turn_home()); };
   courier_->open = [](Letter& letter, Loop*, Task* task) {
     auto& self = static_cast<Courier&>(letter);
@@ -93,31 +119,32 @@ int Join::send_courier(Handle target) {
   return XTC_OK;
 }
 
-void Join::dismiss_courier() {
+Join::Courier& Join::part_from_courier() {
   loop_.open_waits -= courier_->is_open_wait;
   courier_->join = nullptr;
-  courier_ = nullptr;
+  return *std::exchange(courier_, nullptr);
 }
+
+void Join::recall_courier() { part_from_courier().send_recall(); }
 
 namespace {
 
-[[gnu::always_inline]] inline int await_in_fiber(Task& self, Handle target, std::intptr_t* result) {
-  check_cancel(self);
-  Join join(*current_loop(), self);
-  if (const int status = join.begin_inline(target); status != XTC_OK) return status;
-  if (!join.is_over() && park(self) == Wake::cancelled) return XTC_E_AGAIN;
-  return report(join, result);
+[[gnu::noinline]] int await_in_fiber(Task& self, Handle target, std::intptr_t* result) {
+  {
+    Join join(*current_loop(), self);
+    if (const int status = join.begin(target); status != XTC_OK) return status;
+    if (join.is_over() || park(self) != Wake::cancelled) return report(join, result);
+  }
+  unwind(self);
 }
 
 // Step tasks and timer callbacks cannot wait, but may read a result that is there.
 int read_result(Handle target, std::intptr_t* result) {
-  const auto read = [&](Task* task) {
-    if (task == nullptr || task->state != Task::State::ended) return int{XTC_E_INVAL};
-    Waiter waiter;
-    take_end_or_queue(waiter, task);
-    return report(waiter, result);
+  const auto read = [&](const Task* task) {
+    return task != nullptr && task->state == Task::State::ended ? report(*task, result)
+                                                                : XTC_E_INVAL;
   };
-  if (Task* task = find_local(target)) return read(task);
+  if (const Task* task = find_local(target)) return read(task);
   const Visit visit(target);
   return read(visit.is_stale() ? nullptr : visit.task());
 }
@@ -175,10 +202,7 @@ int drive_until_end(Runner& claimed, Handle target, std::intptr_t* result) {
     const Visit visit(target);
     if (visit.is_stale()) return XTC_E_INVAL;
     if (Task* task = visit.task()) {
-      Waiter waiter;
-      if (task->state == Task::State::ended && take_end_or_queue(waiter, task)) {
-        return report(waiter, result);
-      }
+      if (task->state == Task::State::ended) return report(*task, result);
       idle = visit.inbox().runner;
     }
   }
@@ -194,7 +218,8 @@ using namespace xtc::core;
 int xtc_await(xtc_task_t* task, intptr_t* result) {
   Task* self = current_fiber();
   if (self == nullptr) return await_outside_fiber(handle_from(task), result);
-  const int status = await_in_fiber(*self, handle_from(task), result);
-  if (status == XTC_E_AGAIN) unwind(*self);  // only now, with the wait withdrawn
-  return status;
+  check_cancel(*self);
+  const Task* target = find_local(handle_from(task));
+  if (target != nullptr && target->state == Task::State::ended) return report(*target, result);
+  return waiting_call([&] { return await_in_fiber(*self, handle_from(task), result); });
 }

@@ -12,19 +12,19 @@ class Join : public Waiter {
   Join& operator=(const Join&) = delete;
   ~Join() {
     if (linked()) target_->waiters.remove(*this);
-    if (courier_ != nullptr) dismiss_courier();
+    if (courier_ != nullptr) recall_courier();
   }
 
   // Wakes `self` once `status` is known, which may be at once.
   int begin(Handle target);
-  int begin_inline(Handle target);  // the same, for join.cpp alone
   bool is_over() const { return status != XTC_E_AGAIN; }
 
  private:
   struct Courier;
 
   int send_courier(Handle target);
-  void dismiss_courier();
+  Courier& part_from_courier();
+  void recall_courier();
 
   Loop& loop_;
   Task& self_;

@@ -22,7 +22,7 @@ void run_deferred(Task& task) {
   }
 }
 
-void destroy_in_depot(Task& task) { Depot().destroy(task); }
+[[gnu::noinline]] void destroy_in_depot(Task& task) { Depot().destroy(task); }
 
 void Loop::adopt(Task& task) {
   // Its spawner has been told of success, so it must run. The memory is little, and tasks that
@@ -32,12 +32,13 @@ void Loop::adopt(Task& task) {
   if (closing_) cancel(this, task);
 }
 
-int spawn_from_outside(Loop& loop, const Recipe& recipe, Handle& out) {
+[[gnu::noinline]] int spawn_from_outside(Loop& loop, const Recipe& recipe, Handle& out) {
   Inbox& inbox = loop.inbox();
   const std::lock_guard lock(inbox.mutex);
   if (inbox.closing) return XTC_E_ABORTED;
   if (!inbox.running) return loop.spawn(recipe, out);
 
+  if (recipe.fiber_function != nullptr && loop.is_at_fiber_limit()) return XTC_E_NOMEM;
   auto* letter = new_block<Letter>();
   if (letter == nullptr) return XTC_E_NOMEM;
   const Task* created = Depot().create(recipe, inbox);
@@ -48,9 +49,11 @@ int spawn_from_outside(Loop& loop, const Recipe& recipe, Handle& out) {
   letter->to = out = TaskPool::handle_of(*created);
   letter->open = [](Letter& self, Loop* owner, Task* task) -> Letter* {
     owner->adopt(*task);
+    owner->fibers_in_the_post -= task->is_fiber();
     delete_block(&self);
     return nullptr;
   };
+  loop.fibers_in_the_post += created->is_fiber();
   inbox.push(*letter);
   return XTC_OK;
 }
@@ -91,7 +94,7 @@ int xtc_task_spawn_with(xtc_loop_t* loop, xtc_task_fn step, void* user, void (*o
   return spawn_task(loop, {.step_function = step, .argument = user, .on_end = on_end}, out);
 }
 
-int xtc_task_release(xtc_task_t* task) {
+[[gnu::flatten]] int xtc_task_release(xtc_task_t* task) {
   return request<release>(handle_from(task), TaskSlot::released);
 }
 

@@ -6,15 +6,24 @@
 
 namespace xtc::core {
 
+inline void Loop::count(const Task& task, int change) {
+  constexpr auto relaxed = std::memory_order_relaxed;
+  live_.store(live() + change, relaxed);
+  if (task.is_fiber()) live_fibers_.store(live_fibers_.load(relaxed) + change, relaxed);
+}
+
+inline bool Loop::is_at_fiber_limit() const {
+  return fiber_limit != SIZE_MAX && fibers_in_the_post + live_fibers_ >= fiber_limit;
+}
+
 inline void Loop::admit(Task& task) {
-  live_.store(live() + 1, std::memory_order_relaxed);
-  live_fibers_ += task.is_fiber();
+  count(task, 1);
   ready.push(task);
 }
 
 [[gnu::always_inline]] inline int Loop::spawn(const Recipe& recipe, Handle& out) {
   if (closing_) return XTC_E_ABORTED;
-  if (recipe.fiber_function != nullptr && live_fibers_ >= fiber_limit) return XTC_E_NOMEM;
+  if (recipe.fiber_function != nullptr && is_at_fiber_limit()) return XTC_E_NOMEM;
   Task* task = reserve_place() ? storage_.create(recipe, *inbox_) : nullptr;
   if (task == nullptr) return XTC_E_NOMEM;
   admit(*task);
@@ -43,8 +52,7 @@ inline void notify_waiters(Task& task, int status, std::intptr_t result) {
 
 // Once the task's code has all run.
 [[gnu::always_inline]] inline void Loop::retire(Task& task) {
-  live_.store(live() - 1, std::memory_order_relaxed);
-  live_fibers_ -= task.is_fiber();
+  count(task, -1);
   if (task.cancel_requested) task.status = XTC_E_ABORTED;
   task.state = Task::State::ended;
   TaskPool::slot_of(task).set(TaskSlot::ended);
@@ -78,7 +86,7 @@ template <class Place>
 void run_deferred(Task& task);
 
 inline void clean_up(Task& task) {
-  task.holds = 1;  // they may wait
+  task.is_cleaning_up = true;
   if (task.deferred != nullptr) [[unlikely]] {
     run_deferred(task);
   }

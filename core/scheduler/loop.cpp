@@ -20,7 +20,7 @@ constinit thread_local Loop* running_loop = nullptr;
 
 namespace {
 
-constexpr int switches_between_checks = 64;
+constexpr std::size_t switches_between_checks = 64;
 
 // A busy loop polls once it has been through its queue, which batches system calls. A long queue
 // is interrupted after this long.
@@ -110,7 +110,7 @@ int Loop::drive() {
 
 void Loop::run_ready() {
   if (ready.empty()) return;
-  switches_left_ = watches_every_switch() ? 0 : switches_between_checks - 1;
+  next_check_ = ready.popped() + (watches_every_switch() ? 1 : switches_between_checks);
   do {
     Task& task = ready.pop();
     current = &task;
@@ -126,13 +126,13 @@ void Loop::run_ready() {
 
 bool Loop::renew_switches() {
   if (watches_every_switch() || needs_attention()) return false;
-  switches_left_ = switches_between_checks - 1;
+  next_check_ = ready.popped() + switches_between_checks;
   return true;
 }
 
 bool Loop::needs_attention() {
   if (!inbox_->is_quiet() || (coordinator_ != nullptr && coordinator_->has_supply())) return true;
-  if (shrink_at_ == never && is_oversized(least_spare)) return true;
+  if (shrink_at_ == never && surplus() > Demand::least_spare) return true;
   const Deadline deadline = std::min(timers.earliest(), shrink_at_);
   if (deadline == never && !reactor_->has_waits()) return false;
   const Deadline time = now();

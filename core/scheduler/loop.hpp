@@ -56,6 +56,7 @@ using CallbackPool = HandlePool<Callback, Slot>;
 struct Host {
   int* error_number = nullptr;
   ExceptionState* exceptions = nullptr;
+  const void* latest_caller = nullptr;  // see waiting_call
   void* context = nullptr;
   const void* body_return_address = nullptr;  // see cancel.cpp
   Task* ended_fiber = nullptr;                // one that left its clean-up to the loop
@@ -95,6 +96,7 @@ class Loop final : public xtc_loop, public Runner {
 
   // Tasks: lifecycle.hpp.
   int spawn(const Recipe& recipe, Handle& out);
+  bool is_at_fiber_limit() const;
   void adopt(Task& task);
   void retire(Task& task);
   void destroy(Task& task);
@@ -114,9 +116,12 @@ class Loop final : public xtc_loop, public Runner {
   int set_timer(Deadline deadline, void (*function)(void*), void* user, xtc_timer_t** out);
   void cancel_timer(Callback& callback);
 
-  // Counts a switch. False if the loop has something to attend to first.
-  bool may_switch() { return --switches_left_ >= 0 || renew_switches(); }
-  void attend_at_next_switch() { switches_left_ = 0; }
+  // Whether another task may be taken from `ready`, or the loop has something to attend to first.
+  bool may_switch() { return has_switches_left() || renew_switches(); }
+  bool has_switches_left() const { return ready.popped() != next_check_; }
+  void attend_at_next_switch() { next_check_ = ready.popped(); }
+  // A wait that does not go through the loop must look for letters itself.
+  void open_letters();
   void expect_reply() { mail_is_likely_ = true; }
 
   // What a switch touches comes first.
@@ -124,7 +129,7 @@ class Loop final : public xtc_loop, public Runner {
   Task* current = nullptr;
 
  private:
-  int switches_left_ = 0;
+  std::size_t next_check_ = 0;  // a position in `ready`
 
  public:
   Host host;
@@ -133,7 +138,8 @@ class Loop final : public xtc_loop, public Runner {
   YieldBudget budget;
   std::size_t open_waits = 0;  // waits that another thread could end, and so no deadlock
   std::size_t started_fibers = 0;
-  std::size_t fiber_limit = SIZE_MAX;
+  std::atomic<std::size_t> fiber_limit{SIZE_MAX};
+  std::atomic<std::size_t> fibers_in_the_post{0};
 
  private:
   Loop() = default;
@@ -148,20 +154,17 @@ class Loop final : public xtc_loop, public Runner {
   int poll(std::int64_t timeout);
   int rest(bool stuck);
   bool spin_for_mail(Deadline deadline);
-  void open_letters();
   void fire_timers();
 
   // capacity.cpp
-  static constexpr std::size_t least_spare = 32;
-  bool reserve_place() { return live() + callbacks_.live() < places_ || grow_places(); }
+  bool reserve_place() { return live() + callbacks_.demand().now() < places_ || grow_places(); }
   bool grow_places();
   bool resize_places(std::size_t places);
-  bool is_oversized(std::size_t spare) const {
-    return storage_.tasks().below_recent_peak() > spare || callbacks_.below_recent_peak() > spare;
-  }
+  std::size_t surplus() const;
   void shrink(std::size_t most_spare);
   void shrink_when_due();
 
+  void count(const Task& task, int change);
   void admit(Task& task);
   void break_deadlock();
   template <class Visit>
@@ -173,8 +176,9 @@ class Loop final : public xtc_loop, public Runner {
   Storage storage_;
   CallbackPool callbacks_;
 
-  std::atomic<std::size_t> live_{0};  // only the owner writes it
-  std::size_t live_fibers_ = 0;
+  // Only the owner writes these two.
+  std::atomic<std::size_t> live_{0};
+  std::atomic<std::size_t> live_fibers_{0};
   std::size_t places_ = 0;  // the room in `ready` and in `timers`
   bool closing_ = false;
   bool wound_down_before_ = false;

@@ -40,7 +40,8 @@ void post(Letter& letter) {
   for (Letter* next = &letter; next != nullptr;) next = deliver(*next);
 }
 
-int request_from_outside(Handle handle, TaskSlot::Flag flag, FlagOperation operation) {
+[[gnu::noinline]] int request_from_outside(Handle handle, TaskSlot::Flag flag,
+                                           FlagOperation operation) {
   const Visit visit(handle);
   if (visit.is_stale()) return XTC_E_INVAL;
   if (Task* task = visit.task()) return operation(visit.inbox().loop, *task);

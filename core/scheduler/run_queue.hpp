@@ -25,6 +25,13 @@ class RunQueue {
 
   void push(Task& task) { tasks_[pushed_++ & mask_] = &task; }
   Task& pop() { return *tasks_[popped_++ & mask_]; }
+  // Pops the first task and pushes this one.
+  void rotate(Task& task) {
+    const std::size_t last = pushed_ & mask_;
+    ++popped_;
+    ++pushed_;
+    tasks_[last] = &task;
+  }
   Task& peek(std::size_t ahead = 0) const { return *tasks_[(popped_ + ahead) & mask_]; }
 
   // `capacity` is a power of two, and at least size().

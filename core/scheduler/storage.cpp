@@ -15,6 +15,12 @@ Storage& depot_storage() {
   return *storage;
 }
 
+// The depot has no clock of its own, so it shrinks each time that a burst has halved.
+void shrink_if_halved(auto& pool) {
+  constexpr std::size_t spare = 1024;
+  if (pool.demand().surplus() > pool.demand().now() + 2 * spare) pool.shrink(spare);
+}
+
 }  // namespace
 
 bool Storage::reserve_stack_of_new_size(Task& task, std::size_t size) try {
@@ -28,9 +34,15 @@ bool Storage::reserve_stack_of_new_size(Task& task, std::size_t size) try {
   return false;
 }
 
-void Storage::shrink(std::size_t spare) {
-  tasks_.shrink(spare);
-  for (StackPool& pool : stacks_) pool.trim(&pool == latest_ ? spare : 0);
+std::size_t Storage::surplus() const {
+  std::size_t greatest = tasks_.demand().surplus();
+  for (const StackPool& pool : stacks_) greatest = std::max(greatest, pool.demand().surplus());
+  return greatest;
+}
+
+void Storage::shrink(std::size_t most_spare) {
+  tasks_.shrink(most_spare);
+  for (StackPool& pool : stacks_) pool.shrink(most_spare);
 }
 
 const Stack* Storage::find_by_guard(const void* address) const {
@@ -48,11 +60,15 @@ Task* Depot::create(const Recipe& recipe, Inbox& owner) const {
   return task;
 }
 
-// The depot has no clock of its own, so it shrinks each time that a burst has halved.
 void Depot::destroy(Task& task) const {
-  constexpr std::size_t spare = 1024;
   tasks().destroy(task);
-  if (tasks().below_peak() > tasks().live() + 2 * spare) depot_storage().shrink(spare);
+  shrink_if_halved(tasks());
+}
+
+void Depot::give_back(Stack& stack) const {
+  StackPool& pool = stack.pool();
+  pool.give_back(stack);
+  shrink_if_halved(pool);
 }
 
 TaskPool& Depot::tasks() const { return depot_storage().tasks(); }

@@ -57,10 +57,10 @@ class Storage {
   }
 
   TaskPool& tasks() { return tasks_; }
-  const TaskPool& tasks() const { return tasks_; }
 
-  // Returns to the system what `spare` more tasks would not need.
-  void shrink(std::size_t spare);
+  // The greatest surplus among the pools, and giving it back; see Demand.
+  std::size_t surplus() const;
+  void shrink(std::size_t most_spare);
 
   const Stack* find_by_guard(const void* address) const;
 
@@ -89,6 +89,7 @@ class Depot {
 
   Task* create(const Recipe& recipe, Inbox& owner) const;
   void destroy(Task& task) const;
+  void give_back(Stack& stack) const;
   TaskPool& tasks() const;
 
  private:

@@ -45,6 +45,12 @@ sanitizers::Place& place_of(const Task& fiber) {
   return *static_cast<sanitizers::Place*>(carve(stack, sizeof(sanitizers::Place)));
 }
 
+template <class S>
+[[gnu::always_inline]] inline int return_by_jump(int status) {
+  if constexpr (requires { S::return_by_jump(status); }) return S::return_by_jump(status);
+  return status;
+}
+
 [[noreturn]] void fiber_main(void* task);
 
 [[gnu::always_inline]] inline void make_context(Loop& loop, Task& fiber, substrates::Stack stack) {
@@ -73,11 +79,15 @@ sanitizers::Place& place_of(const Task& fiber) {
   make_context(loop, fiber, stack);
 }
 
-// With many fibers, each switch would wait for its task and then for its stack to come from memory.
+// Once the fibers outgrow the caches and the TLB, each switch would wait for its task, and then for
+// its stack, to come from memory.
 [[gnu::always_inline]] inline void prefetch(const RunQueue& ready) {
+  constexpr std::size_t fibers_that_stay_cached = 2048;
   constexpr std::size_t tasks_ahead = 16;
   constexpr std::size_t stacks_ahead = 8;
-  if (ready.size() <= tasks_ahead) return;
+  if (ready.size() <= fibers_that_stay_cached) [[likely]] {
+    return;
+  }
   const Task& far = ready.peek(tasks_ahead);
   __builtin_prefetch(&far);
   __builtin_prefetch(far.context + sizeof far.context - 1);
@@ -100,9 +110,19 @@ sanitizers::Place& place_of(const Task& fiber) {
     if (next.form == Task::Form::step) return nullptr;
     start(loop, next, false);
   }
-  loop.ready.pop();
   prefetch(loop.ready);
+  loop.ready.pop();
   return loop.current = &next;
+}
+
+// The loop again, after a switch. A copy kept on the fiber's stack or in a saved register would
+// make each switch wait for the one before it.
+[[gnu::always_inline]] inline Loop& resumed_loop() { return *running_loop; }
+
+[[gnu::always_inline]] inline void switch_to(Loop& loop, Task& self, Task& next) {
+  const int error_number = *loop.host.error_number;
+  Substrate::swap(context_of(self), context_of(next));
+  *resumed_loop().host.error_number = error_number;
 }
 
 [[gnu::noinline]] void suspend_through_loop(Loop& loop, Task& self) {
@@ -116,15 +136,10 @@ sanitizers::Place& place_of(const Task& fiber) {
   *loop.host.error_number = error_number;
 }
 
-[[gnu::always_inline]] inline void hand_off(Loop& loop, Task& self) {
-  Task* next = loop.host.exceptions->empty() ? take_next_fiber(loop) : nullptr;
-  if (next == nullptr) [[unlikely]] {
-    suspend_through_loop(loop, self);
-  } else if (next != &self) [[likely]] {
-    const int error_number = *loop.host.error_number;
-    Substrate::swap(context_of(self), context_of(*next));
-    *loop.host.error_number = error_number;
-  }
+[[gnu::noinline]] void yield_in_general(Loop& loop, Task& self) {
+  loop.ready.push(self);
+  suspend(loop, self);
+  check_cancel(self);
 }
 
 [[noreturn, gnu::noinline]] void leave_clean_up_to_loop(Loop& loop, Task& self) {
@@ -138,9 +153,11 @@ void clean_up_after(Loop& loop, Task& fiber) {
   Substrate::destroy(context_of(fiber));
   if constexpr (!Substrate::owns_stacks) {
     if (loop.host.sanitized) sanitizers::destroy_fiber(sanitizers::Place(place_of(fiber)));
-    std::optional<Depot> locked;
-    if (fiber.from_depot) locked.emplace();
-    fiber.stack->pool().give_back(*fiber.stack);
+    if (fiber.from_depot) {
+      Depot().give_back(*fiber.stack);
+    } else {
+      fiber.stack->pool().give_back(*fiber.stack);
+    }
   }
   --loop.started_fibers;
   loop.retire(fiber);
@@ -163,7 +180,8 @@ void clean_up_after(Loop& loop, Task& fiber) {
   __builtin_unreachable();
 }
 
-void fiber_main(void* task) {
+// `hot` because GCC takes a function that never returns for a cold one.
+[[gnu::hot, gnu::flatten]] void fiber_main(void* task) {
   Task& self = *static_cast<Task*>(task);
   Loop& loop = *current_loop();
   if (loop.host.sanitized) sanitizers::arrive(nullptr, loop.host.place);
@@ -208,7 +226,16 @@ void resume_fiber(Loop& loop, Task& fiber) {
   if (Task* ended = std::exchange(loop.host.ended_fiber, nullptr)) clean_up_after(loop, *ended);
 }
 
-void suspend(Loop& loop, Task& self) { hand_off(loop, self); }
+[[gnu::noinline]] void suspend(Loop& loop, Task& self) {
+  Task* next = loop.host.exceptions->empty() ? take_next_fiber(loop) : nullptr;
+  if (next == nullptr) [[unlikely]] {
+    suspend_through_loop(loop, self);
+  } else if (next != &self) [[likely]] {
+    switch_to(loop, self, *next);
+  }
+}
+
+int return_unpredicted(int status) { return return_by_jump<Substrate>(status); }
 
 void abandon_frames(Loop& loop, Task& self) {
   *loop.host.exceptions = {};
@@ -219,11 +246,26 @@ void abandon_frames(Loop& loop, Task& self) {
 
 using namespace xtc::core;
 
-void xtc_yield(void) {
-  Task* self = current_fiber();
-  if (self == nullptr) return;
+[[gnu::noinline]] void xtc_yield(void) {
+  Task* const self = current_fiber();
+  if (self == nullptr) [[unlikely]] {
+    return;
+  }
   Loop& loop = *current_loop();
-  loop.ready.push(*self);
-  hand_off(loop, *self);
-  check_cancel(*self);
+  if (loop.ready.empty() || !loop.has_switches_left() || !loop.host.exceptions->empty())
+      [[unlikely]] {
+    return yield_in_general(loop, *self);
+  }
+  Task& next = loop.ready.peek();
+  if (next.form != Task::Form::started_fiber) [[unlikely]] {
+    return yield_in_general(loop, *self);
+  }
+  prefetch(loop.ready);
+  loop.ready.rotate(*self);
+  loop.current = &next;
+  waiting_call([&]() __attribute__((always_inline)) {
+    switch_to(loop, *self, next);
+    check_cancel(*resumed_loop().current);
+    return XTC_OK;
+  });
 }

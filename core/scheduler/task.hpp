@@ -60,6 +60,7 @@ struct Task : TimerNode {
   bool is_process : 1 = false;
   bool has_permit : 1 = false;  // a fiber's waker fired
   bool awaits_permit : 1 = false;
+  bool is_cleaning_up : 1 = false;  // its defers may wait, whatever a cancel says
   std::int8_t status = XTC_OK;
   std::uint16_t holds = 0;
   std::uint32_t index;

@@ -37,7 +37,9 @@ int xtc_waker_wake(const xtc_waker_t* waker) {
 int xtc_park(int64_t timeout) {
   Task* self = current_fiber();
   if (self == nullptr) return XTC_E_INVAL;
-  if (!self->has_permit && timeout != 0) {
+  if (timeout == 0) {
+    current_loop()->open_letters();
+  } else if (!self->has_permit) {
     self->awaits_permit = true;
     park_openly(*self, deadline_after(timeout));
     self->awaits_permit = false;

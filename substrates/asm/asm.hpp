@@ -45,6 +45,10 @@ struct BasicAsm {
     port::leave<keep_fp_control>(from, to);
   }
 
+#ifdef XTC_PORT_RETURNS_BY_JUMP
+  [[gnu::always_inline]] static int return_by_jump(int value) { return xtc_asm_return(value); }
+#endif
+
   static const void* saved_stack_pointer(const Context& context) { return context.sp; }
 };
 

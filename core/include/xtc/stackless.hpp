@@ -24,7 +24,11 @@ class Wait {
 
   template <class Promise>
   bool await_suspend(std::coroutine_handle<Promise> coroutine) {
-    if (is_over(xtc_task_current())) return false;
+    if (xtc_cancel_due() != 0) {
+      state_ = XTC_TASK_RESCHED;  // the loop ends it instead
+    } else if (is_over(xtc_task_current())) {
+      return false;
+    }
     coroutine.promise().wait = this;
     return true;
   }

@@ -139,7 +139,8 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
     if (outcome_ && !done()) {
       const CancelHold hold;
       xtc_cancel(handle_);
-      xtc_await(handle_, nullptr);
+      while (xtc_await(handle_, nullptr) == XTC_E_AGAIN) {  // somebody stopped the loop
+      }
     }
     detach();
   }

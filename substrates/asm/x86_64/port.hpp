@@ -18,6 +18,8 @@
 #include "substrates/asm/support.hpp"
 
 XTC_ASM_ROUTINE void xtc_asm_outermost();
+XTC_ASM_ROUTINE int xtc_asm_return(int value);
+#define XTC_PORT_RETURNS_BY_JUMP
 
 #if defined(__CET__) && (__CET__ & 1)
 #define XTC_LANDING_PAD "endbr64"
