@@ -30,7 +30,7 @@ endfunction()
 set(runtime_sources
   base/basics.cpp base/exceptions.cpp
   memory/stack_pool.cpp
-  scheduler/budget.cpp scheduler/cancel.cpp scheduler/capacity.cpp scheduler/inbox.cpp
+  scheduler/await.cpp scheduler/budget.cpp scheduler/cancel.cpp scheduler/capacity.cpp scheduler/inbox.cpp
   scheduler/join.cpp scheduler/lifecycle.cpp scheduler/loop.cpp scheduler/loop_api.cpp
   scheduler/overflow.cpp scheduler/routing.cpp scheduler/step.cpp scheduler/storage.cpp
   scheduler/timer_queue.cpp scheduler/timers.cpp scheduler/wakers.cpp
@@ -87,4 +87,13 @@ endif()
 
 if(XTC_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(api_test)
+endif()
+
+# The data structures. The runtime's behaviour is tested by the battery, in harness/guest/checks.
+if(XTC_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  add_executable(xtc-core-test memory/handle_pool_test.cpp scheduler/timer_queue_test.cpp
+    memory/pages_${system}.cpp scheduler/timer_queue.cpp)
+  target_link_libraries(xtc-core-test PRIVATE GTest::gtest_main)
+  add_test(NAME core-structures COMMAND xtc-core-test)
 endif()

@@ -5,6 +5,9 @@
 
 namespace xtc::core {
 
+// Gives the waiter the task's end and true, or queues it for that. A null task is a stale handle.
+bool take_end_or_queue(Waiter& waiter, Task* task);
+
 class Join : public Waiter {
  public:
   Join(Loop& loop, Task& self) : loop_(loop), self_(self) {}

@@ -20,16 +20,10 @@ namespace detail {
 // poll is called at the co_await and again after each wake, so a stray wake does no harm.
 class Wait {
  public:
-  bool await_ready() const noexcept { return false; }
-
-  template <class Promise>
-  bool await_suspend(std::coroutine_handle<Promise> coroutine) {
-    if (xtc_cancel_due() != 0) {
-      state_ = XTC_TASK_RESCHED;  // the loop ends it instead
-    } else if (is_over(xtc_task_current())) {
-      return false;
-    }
-    coroutine.promise().wait = this;
+  // False if the coroutine can go straight on.
+  bool begin() {
+    if (xtc_cancel_due() == 0) return !is_over(xtc_task_current());
+    state_ = XTC_TASK_RESCHED;  // the loop ends it instead
     return true;
   }
 
@@ -110,6 +104,21 @@ class TaskWait final : public Wait {
   Task<T>* task_;
 };
 
+// What co_await sees. `Held` is a reference to the caller's wait, which g++ would otherwise copy
+// into the frame a second time, or a wait of its own.
+template <class Held>
+struct Awaiter {
+  bool await_ready() const noexcept { return false; }
+  template <class Promise>
+  bool await_suspend(std::coroutine_handle<Promise> coroutine) {
+    coroutine.promise().wait = &wait;
+    return wait.begin();
+  }
+  decltype(auto) await_resume() { return wait.await_resume(); }
+
+  Held wait;
+};
+
 template <class T>
 struct PromiseBase : Cached {
   OutcomeShare<T> outcome;
@@ -120,20 +129,20 @@ struct PromiseBase : Cached {
   void unhandled_exception() noexcept { outcome->set_exception(); }
 
   template <class U>
-  TaskWait<U> await_transform(Task<U>& task) {
-    return TaskWait<U>(task);
+  Awaiter<TaskWait<U>> await_transform(Task<U>& task) {
+    return {TaskWait<U>(task)};
   }
   template <class U>
-  TaskWait<U> await_transform(Task<U>&& task) {
-    return TaskWait<U>(task);
+  Awaiter<TaskWait<U>> await_transform(Task<U>&& task) {
+    return {TaskWait<U>(task)};
   }
   template <class Awaited>
-  Awaited&& await_transform(Awaited&& awaited) {
+  Awaiter<Awaited&> await_transform(Awaited&& awaited) {
     static_assert(std::derived_from<std::remove_cvref_t<Awaited>, Wait>,
                   "a stackless fiber can await only: xtc::co::yield, xtc::co::sleep_for, "
                   "xtc::co::after, xtc::co::read, xtc::co::writable (and the other I/O waits in "
                   "xtc::co), or the xtc::Task of another fiber");
-    return std::forward<Awaited>(awaited);
+    return {awaited};
   }
 };
 

@@ -1,0 +1,73 @@
+#include "core/memory/handle_pool.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <vector>
+
+#include "core/scheduler/inbox.hpp"
+
+namespace xtc::core {
+namespace {
+
+struct Thing {
+  std::uint32_t index;
+};
+using Pool = HandlePool<Thing, Slot>;
+
+TEST(HandlePool, FindsAnObjectOnlyForItsOwnerAndGeneration) {
+  Inbox owner;
+  const Inbox stranger;
+  Pool pool;
+  Thing* thing = pool.create(owner);
+  const Handle handle = Pool::handle_of(*thing);
+  EXPECT_EQ(Pool::find(handle, owner), thing);
+  EXPECT_EQ(Pool::find(handle, stranger), nullptr);
+  EXPECT_EQ(Pool::find(Handle::none, owner), nullptr);
+
+  pool.destroy(*thing);
+  ASSERT_EQ(pool.create(owner), thing);
+  EXPECT_EQ(Pool::find(handle, owner), nullptr);
+}
+
+TEST(HandlePool, HandlesStayStaleWhenAnotherPoolTakesTheirSlots) {
+  Inbox owner;
+  std::set<Handle> seen;
+  for (int round = 0; round < 3; ++round) {
+    Pool pool;
+    for (int i = 0; i < 1000; ++i) {
+      ASSERT_TRUE(seen.insert(Pool::handle_of(*pool.create(owner))).second);
+    }
+  }
+}
+
+TEST(HandlePool, ASlotWhoseGenerationsRunOutIsNotReused) {
+  Inbox owner;
+  Pool pool;
+  Thing* last = pool.create(owner);
+  const std::uint32_t index = last->index;
+  Pool::slot_of(*last).state = ((1U << generation_bits) - 1) << Slot::flag_bits;
+  pool.destroy(*last);
+  for (int i = 0; i < 1000; ++i) ASSERT_NE(pool.create(owner)->index, index);
+}
+
+TEST(HandlePool, ShrinkingKeepsTheLiveObjects) {
+  Inbox owner;
+  Pool pool;
+  std::vector<Thing*> things(5000);
+  for (Thing*& thing : things) thing = pool.create(owner);
+  Thing* kept = things[2500];
+  const Handle handle = Pool::handle_of(*kept);
+  for (Thing* thing : things) {
+    if (thing != kept) pool.destroy(*thing);
+  }
+  EXPECT_EQ(pool.demand().surplus(), 4999U);
+
+  pool.shrink(Demand::least_spare);
+  EXPECT_EQ(pool.demand().surplus(), Demand::least_spare);
+  ASSERT_EQ(Pool::find(handle, owner), kept);
+  EXPECT_EQ(Pool::handle_of(*kept), handle);
+}
+
+}  // namespace
+}  // namespace xtc::core
