@@ -32,9 +32,10 @@ int64_t xtc_now_ns(void) { return now(); }
 
 int xtc_sleep_ns(int64_t ns) {
   if (ns < 0) return XTC_E_INVAL;
-  // sleep_until, unlike sleep_for, checks the clock: Windows rounds short sleeps down.
-  using std::chrono::steady_clock;
-  std::this_thread::sleep_until(
-      steady_clock::time_point(std::chrono::nanoseconds(deadline_after(ns))));
+  const Deadline deadline = deadline_after(ns);
+  // Windows rounds a short sleep down.
+  for (Deadline time = now(); time < deadline; time = now()) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(deadline - time));
+  }
   return XTC_OK;
 }

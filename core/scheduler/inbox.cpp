@@ -67,7 +67,7 @@ Letter* Inbox::take_letters() {
 }
 
 void Inbox::wake_owner() {
-  if (sleeping_.load() && sleeping_.exchange(false)) reactor_->wakeup();
+  if (sleeping_.load() != 0 && sleeping_.exchange(0) != 0) reactor_->wakeup();
 }
 
 }  // namespace xtc::core

@@ -75,7 +75,7 @@ class Inbox {
   // On a line of their own, since the owner spins on them.
   alignas(64) std::atomic<Letter*> letters_{nullptr};  // newest first
   std::atomic<unsigned> signals_{0};
-  std::atomic<bool> sleeping_{false};
+  std::atomic<unsigned> sleeping_{0};  // word-sized, for RISC-V
   std::atomic<unsigned> raising_{0};
   Reactor* reactor_ = nullptr;
   Inbox* next_closed_ = nullptr;

@@ -142,7 +142,9 @@ template <class S>
   check_cancel(self);
 }
 
-[[noreturn, gnu::noinline]] void leave_clean_up_to_loop(Loop& loop, Task& self) {
+// Its locals must not lie on the fake stack that AddressSanitizer frees at the departure.
+[[noreturn, gnu::noinline, gnu::no_sanitize_address]] void leave_clean_up_to_loop(Loop& loop,
+                                                                                  Task& self) {
   loop.host.ended_fiber = &self;
   if (loop.host.sanitized) sanitizers::depart(nullptr, loop.host.place);
   Substrate::leave(context_of(self), thread_context(loop));

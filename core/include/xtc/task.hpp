@@ -98,13 +98,16 @@ class Outcome : public Result<T>, public Cached {
     if (this->has_exception()) std::fputs("xtc: nobody took a task's exception\n", stderr);
   }
 
-  bool other_is_gone() const noexcept { return other_is_gone_.load(std::memory_order_acquire); }
+  bool other_is_gone() const noexcept {
+    return other_is_gone_.load(std::memory_order_acquire) != 0;
+  }
   void let_go() noexcept {
-    if (other_is_gone() || other_is_gone_.exchange(true, std::memory_order_acq_rel)) delete this;
+    if (other_is_gone() || other_is_gone_.exchange(1, std::memory_order_acq_rel) != 0) delete this;
   }
 
  private:
-  std::atomic<bool> other_is_gone_{false};
+  // Word-sized, since g++ 12 needs libatomic to exchange a byte on RISC-V.
+  std::atomic<int> other_is_gone_{0};
 };
 
 struct LetGo {
