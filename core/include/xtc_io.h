@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "xtc.h"
+#include "xtc_loop.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,14 +32,14 @@ XTC_API int xtc_read(int fd, void* buf, size_t size, size_t* done, int64_t timeo
 XTC_API int xtc_write(int fd, const void* buf, size_t size, size_t* done, int64_t timeout_ns);
 /* The new descriptor is in blocking mode and closes on exec. */
 XTC_API int xtc_accept(int fd, int* client, int64_t timeout_ns);
-/* After a timeout the attempt goes on: call again to wait longer, or close the socket. */
+/* After a timeout or a failure, close the socket. */
 XTC_API int xtc_connect(int fd, const struct sockaddr* address, size_t size, int64_t timeout_ns);
 /* Closes, and ends every wait on `fd` in the caller's loop with EBADF. */
 XTC_API int xtc_close(int fd);
 
-/* Owned sockets: the fast way, since they stay registered between waits. A socket belongs to the
- * first loop that reads, writes, accepts or connects with it, until it is closed or that loop is
- * destroyed. */
+/* Owned sockets: the fast way, since they stay registered between waits. A socket is bound to the
+ * loop that last read, wrote or accepted with it. While that loop runs, any other loop or thread
+ * gets XTC_E_INVAL. So does everybody once the socket is closed. */
 
 typedef struct xtc_socket xtc_socket_t;
 
@@ -57,12 +57,49 @@ XTC_API int xtc_socket_write(xtc_socket_t* socket, const void* buf, size_t size,
                              int64_t timeout_ns);
 /* Ends the sending direction: the peer reads end of file. */
 XTC_API int xtc_socket_shutdown(xtc_socket_t* socket);
-/* For options and addresses. Do not read from it or close it. */
+/* For options, addresses and waits. Do not read from it or close it. */
 XTC_API int xtc_socket_fd(const xtc_socket_t* socket);
 /* The local port. */
 XTC_API int xtc_socket_port(const xtc_socket_t* socket, uint16_t* port);
+/* Frees the socket from its loop, so that another may take it. No byte is lost. */
+XTC_API int xtc_socket_unbind(xtc_socket_t* socket);
 /* Ends every wait on the socket with EBADF, closes it and frees the handle. Never suspends. */
 XTC_API int xtc_socket_close(xtc_socket_t* socket);
+
+/* The same operations for a step task, which cannot suspend in a call. */
+
+typedef enum xtc_io_op {
+  XTC_IO_OP_READ,     /* into `buffer` */
+  XTC_IO_OP_WRITE,    /* from `data` */
+  XTC_IO_OP_ACCEPT,   /* gives `new_socket` if the listener is a socket, or else `new_fd` */
+  XTC_IO_OP_CONNECT,  /* `data` is a struct sockaddr */
+  XTC_IO_OP_DIAL,     /* as xtc_socket_connect: `data` is the address, and it gives `new_socket` */
+  XTC_IO_OP_READABLE, /* only waits */
+  XTC_IO_OP_WRITABLE
+} xtc_io_op_t;
+
+/* Zero it, then fill in what applies. It must stay in place until it is done or abandoned. */
+typedef struct xtc_io_request {
+  xtc_io_op_t op;
+  int fd; /* Used if `socket` is null. */
+  xtc_socket_t* socket;
+  void* buffer;
+  const void* data;
+  size_t size;
+  int64_t timeout_ns;
+  uint16_t port;
+
+  int new_fd;
+  xtc_socket_t* new_socket;
+  size_t done;
+
+  void* pending; /* The library's. */
+} xtc_io_request_t;
+
+/* XTC_TASK_DONE, an error, or XTC_TASK_PENDING: return that, and call again in the next step. */
+XTC_API int xtc_io_step(xtc_task_t* self, xtc_io_request_t* request);
+/* Withdraws a pending request, as a task must if it ends early. Harmless on any other. */
+XTC_API void xtc_io_abandon(xtc_io_request_t* request);
 
 /* The bare poller: level-triggered readiness, with no loop and no fibers. */
 

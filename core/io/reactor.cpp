@@ -1,10 +1,14 @@
 #include "core/io/reactor.hpp"
 
-#include <array>
 #include <cerrno>
 #include <new>
+#include <span>
+#include <utility>
 
+#include "core/io/system.hpp"
+#include "core/memory/pages.hpp"
 #include "core/poller/backends.hpp"
+#include "core/poller/courier.hpp"
 #include "xtc_io.h"
 
 namespace xtc::core {
@@ -12,7 +16,7 @@ namespace {
 
 static_assert(kReadable == XTC_IO_READABLE && kWritable == XTC_IO_WRITABLE);
 
-constexpr size_t kSlotsPerPage = 256;
+constexpr size_t kSlotsPerPage = 1024;
 constexpr uint32_t kClosed = XTC_IO_HUP | XTC_IO_ERR;
 
 // A woken task may not have run by the next poll of a busy loop, so a watch that nobody waits on is
@@ -30,129 +34,143 @@ uint32_t seen_by(uint32_t interest, uint32_t events) {
   return seen;
 }
 
-void unlink(FdWait& wait) {
-  wait.previous->next = wait.next;
-  wait.next->previous = wait.previous;
-  wait.next = wait.previous = nullptr;
+// The directions in which there is nothing to do but wait for the courier.
+uint32_t under_way(const Stream& stream) {
+  return (stream.filling && !stream.has_news() ? kReadable : 0) |
+         (stream.parcel != nullptr ? kWritable : 0);
+}
+
+void enqueue(Ring<FdWait>& queue, FdWait& wait) {
+  wait.queue = &queue;
+  queue.push(wait);
+}
+
+// Moves over, in order, the waits for which `chosen` holds.
+template <class Predicate>
+void move_if(Ring<FdWait>& from, Ring<FdWait>& to, Predicate chosen) {
+  for (Ring<FdWait> all = std::exchange(from, {}); !all.empty();) {
+    FdWait& wait = all.pop();
+    enqueue(chosen(wait) ? to : from, wait);
+  }
 }
 
 }  // namespace
 
-// First in, first out. A wait can leave without knowing which queue it is in.
-struct Reactor::Queue {
-  Queue() { head.next = head.previous = &head; }
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
-
-  bool empty() const { return head.next == &head; }
-
-  void push(FdWait& wait) {
-    wait.next = &head;
-    wait.previous = head.previous;
-    head.previous->next = &wait;
-    head.previous = &wait;
-  }
-
-  // Moves over the waits for which `chosen` holds.
-  template <class Predicate>
-  void take_from(Queue& other, Predicate chosen) {
-    for (FdWait *wait = other.head.next, *next; wait != &other.head; wait = next) {
-      next = wait->next;
-      if (!chosen(*wait)) continue;
-      unlink(*wait);
-      push(*wait);
-    }
-  }
-
-  FdWait head;
-};
-
+// Slots start as the zeroes of fresh pages, which are mapped so as not to pin the heap after a
+// burst.
 struct Reactor::Slot {
   Queue waits;
   Watch watch;
+  Lease* lease = nullptr;
   uint32_t incarnation = 0;
   uint8_t unclaimed = 0;
 };
 
-struct Reactor::Page {
-  std::array<Slot, kSlotsPerPage> slots;
-};
+void Reactor::Unmap::operator()(Slot* page) const {
+  pages::unmap(reinterpret_cast<std::byte*>(page), kSlotsPerPage * sizeof(Slot));
+}
 
-Reactor::Reactor() : due_(std::make_unique<Queue>()) {}
-
-Reactor::~Reactor() = default;
+Reactor::~Reactor() {
+  for (const auto& page : pages_) {
+    for (const Slot& slot : std::span(page.get(), page ? kSlotsPerPage : 0)) {
+      if (slot.lease != nullptr) forget(slot.watch.token.fd);
+    }
+  }
+}
 
 int Reactor::create(const char* poller, std::unique_ptr<Reactor>& out) noexcept try {
   std::unique_ptr<Reactor> reactor(new Reactor);
   const int status = open_poller(poller, *reactor, reactor->poller_, reactor->name_);
-  if (status == XTC_OK) out = std::move(reactor);
-  return status;
+  if (status != XTC_OK) return status;
+  reactor->courier_ = reactor->poller_->courier();
+  out = std::move(reactor);
+  return XTC_OK;
 } catch (const std::bad_alloc&) {
   return XTC_E_NOMEM;
 }
 
 int Reactor::poll(int64_t timeout_ns) {
-  if (!due_->empty()) timeout_ns = 0;
+  if (!due_.empty()) timeout_ns = 0;
   may_block_ = timeout_ns != 0;
   const int status = poller_->wait(timeout_ns);
-  Queue due;
-  due.take_from(*due_, [](FdWait&) { return true; });
-  fire(due);
+  fire(due_);
   return status;
 }
 
 void Reactor::wakeup() { poller_->wakeup(); }
 
 int Reactor::arm(FdWait& wait) {
-  if (wait.fd < 0 || wait.interest == 0 || (wait.interest & ~(kReadable | kWritable)) != 0) {
-    return XTC_E_INVAL;
-  }
+  if (wait.fd < 0 || !is_interest(wait.interest)) return XTC_E_INVAL;
   Slot* slot = nullptr;
   int status = find_or_add(wait.fd, slot);
   if (status != XTC_OK) return status;
 
+  Stream* stream = courier_ != nullptr && slot->lease != nullptr ? slot->lease->stream : nullptr;
+  const uint32_t carried = stream != nullptr ? left_to_courier(*stream, wait.interest) : 0;
+  const uint32_t needed = wait.interest & ~carried;
+
   // A number that we do not own may be another file by now, so it is always watched afresh.
   const Watch& current = slot->watch;
-  if (!current.owned || (wait.interest & ~current.interest) != 0) {
+  if (!current.owned || (needed & ~current.interest) != 0) {
     const bool shared = current.owned || !slot->waits.empty();
-    status = watch(*slot, wait.interest | (shared ? current.interest : 0));
+    status = watch(*slot, needed | (shared ? current.interest : 0));
     if (status < 0) return status;
   }
-  const bool due = status == Poller::kAlwaysReady;
-  wait.revents = due ? wait.interest : 0;
-  (due ? *due_ : slot->waits).push(wait);
+  wait.revents = status == Poller::kAlwaysReady ? wait.interest : 0;
+  if (stream != nullptr) wait.revents |= carried & ~under_way(*stream);
+  enqueue(wait.revents != 0 ? due_ : slot->waits, wait);
   slot->unclaimed = 0;
   ++waits_;
   return XTC_OK;
 }
 
-void Reactor::disarm(FdWait& wait) {
-  if (wait.next == nullptr) return;
-  unlink(wait);
-  --waits_;
-  Slot& slot = *find(wait.fd);
-  if (!slot.watch.owned && slot.waits.empty()) watch(slot, 0);
+// The directions in which the courier will report progress, or has some to show already.
+uint32_t Reactor::left_to_courier(Stream& stream, uint32_t interest) {
+  const bool reading = (interest & kReadable) != 0 && (stream.has_news() || courier_->fill(stream));
+  return (reading ? kReadable : 0) | (stream.parcel != nullptr ? interest & kWritable : 0);
 }
 
-int Reactor::own(int fd) {
+void Reactor::arm_for_next_poll(FdWait& wait) {
+  wait.revents = 0;
+  enqueue(due_, wait);
+  ++waits_;
+}
+
+void Reactor::disarm(FdWait& wait) {
+  if (!wait.linked()) return;
+  wait.queue->remove(wait);
+  --waits_;
+  Slot* slot = find(wait.fd);
+  if (slot != nullptr && !slot->watch.owned && slot->waits.empty()) watch(*slot, 0);
+}
+
+int Reactor::own(int fd, Lease& lease) {
   Slot* slot = nullptr;
   const int status = find_or_add(fd, slot);
   if (status != XTC_OK) return status;
+  if (slot->lease != nullptr) return XTC_E_INVAL;
   forget(fd);
   slot->watch.owned = true;
+  slot->lease = &lease;
+  lease.reactor = this;
   return XTC_OK;
 }
 
 void Reactor::forget(int fd) {
   Slot* slot = find(fd);
   if (slot == nullptr) return;
+  if (Lease* lease = std::exchange(slot->lease, nullptr)) {
+    lease->reactor = nullptr;
+    if (lease->stream != nullptr && lease->stream->parcel != nullptr) courier_->flush();
+    if (lease->stream != nullptr && lease->stream->filling) courier_->stop_filling(*lease->stream);
+  }
   Queue orphans;
   const auto orphan = [fd](FdWait& wait) {
     if (wait.fd == fd) wait.revents = kClosed;
     return wait.fd == fd;
   };
-  orphans.take_from(slot->waits, orphan);
-  orphans.take_from(*due_, orphan);
+  move_if(slot->waits, orphans, orphan);
+  move_if(due_, orphans, orphan);
   watch(*slot, 0);
   slot->watch.owned = false;
   ++slot->incarnation;
@@ -167,21 +185,26 @@ uint32_t Reactor::incarnation(int fd) const {
 Reactor::Slot* Reactor::find(int fd) const {
   const size_t page = static_cast<unsigned>(fd) / kSlotsPerPage;
   if (page >= pages_.size() || !pages_[page]) return nullptr;
-  return &pages_[page]->slots[static_cast<unsigned>(fd) % kSlotsPerPage];
+  return pages_[page].get() + static_cast<unsigned>(fd) % kSlotsPerPage;
 }
 
-int Reactor::find_or_add(int fd, Slot*& slot) try {
-  slot = find(fd);
-  if (slot != nullptr) return XTC_OK;
+int Reactor::add_page(int fd) try {
+  // Or a wild number would size the table.
+  if (!system::is_open(fd)) return system::failure_with(EBADF);
   const size_t page = static_cast<unsigned>(fd) / kSlotsPerPage;
   if (page >= pages_.size()) pages_.resize(page + 1);
-  pages_[page] = std::make_unique<Page>();
-  int number = static_cast<int>(page * kSlotsPerPage) - 1;
-  for (Slot& fresh : pages_[page]->slots) fresh.watch.token.fd = ++number;
-  slot = find(fd);
-  return XTC_OK;
+  pages_[page].reset(reinterpret_cast<Slot*>(pages::map(kSlotsPerPage * sizeof(Slot))));
+  return pages_[page] ? XTC_OK : XTC_E_NOMEM;
 } catch (const std::bad_alloc&) {
   return XTC_E_NOMEM;
+}
+
+int Reactor::find_or_add(int fd, Slot*& slot) {
+  const int status = find(fd) != nullptr ? XTC_OK : add_page(fd);
+  if (status != XTC_OK) return status;
+  slot = find(fd);
+  slot->watch.token.fd = fd;
+  return XTC_OK;
 }
 
 // If the back end does not take the new watch, nothing is watched, and those who were waiting fire
@@ -201,7 +224,7 @@ int Reactor::watch(Slot& slot, uint32_t interest) {
     if (status == XTC_E_IO) error = errno;
     slot.watch.interest = 0;
     if (from.interest != 0) poller_->change(from, slot.watch);
-    due_->take_from(slot.waits, [status](FdWait& wait) {
+    move_if(slot.waits, due_, [status](FdWait& wait) {
       wait.revents = status < 0 ? kClosed : wait.interest;
       return true;
     });
@@ -213,17 +236,19 @@ int Reactor::watch(Slot& slot, uint32_t interest) {
 void Reactor::on_event(Token token, uint32_t events, Afterwards afterwards) {
   Slot* slot = find(token.fd);
   if (slot == nullptr || slot->watch.token.serial != token.serial) return;
+  const uint32_t was_watched = slot->watch.interest;
   if (afterwards == Afterwards::spent) slot->watch.interest = 0;
 
   Queue ready;
   uint32_t claimed = 0;
   uint32_t awaited = 0;
-  ready.take_from(slot->waits, [&](FdWait& wait) {
+  move_if(slot->waits, ready, [&](FdWait& wait) {
     wait.revents = seen_by(wait.interest, events);
     (wait.revents != 0 ? claimed : awaited) |= wait.interest;
     return wait.revents != 0;
   });
 
+  awaited &= was_watched;  // The rest is the courier's.
   const uint32_t watched = slot->watch.interest;
   const bool unclaimed = (seen_by(watched, events) & watched & ~claimed) != 0;
   if ((awaited & ~watched) != 0) {
@@ -234,10 +259,16 @@ void Reactor::on_event(Token token, uint32_t events, Afterwards afterwards) {
   fire(ready);
 }
 
+void Reactor::on_transfer(int fd, uint32_t events) {
+  move_if(find(fd)->waits, due_, [events](FdWait& wait) {
+    wait.revents = seen_by(wait.interest, events);
+    return wait.revents != 0;
+  });
+}
+
 void Reactor::fire(Queue& queue) {
   while (!queue.empty()) {
-    FdWait& wait = *queue.head.next;
-    unlink(wait);
+    FdWait& wait = queue.pop();
     --waits_;
     wait.ready(wait);
   }

@@ -6,28 +6,38 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/ring.hpp"
 #include "core/poller/poller.hpp"
 
 namespace xtc::core {
 
 // One wait for a descriptor. It fires once, and must stay in place while it is armed.
-struct FdWait {
+struct FdWait : Ring<FdWait>::Node {
   int fd = -1;
   uint32_t interest = 0;  // XTC_IO_READABLE, XTC_IO_WRITABLE or both.
   uint32_t revents = 0;   // XTC_IO_* bits, set before `ready` is called.
-  // Called from poll(), or when the descriptor is closed, but never from arm().
+  // Called from poll(), or when the descriptor is closed, but never from arm(). It must not arm.
   void (*ready)(FdWait&) = nullptr;
   void* owner = nullptr;
+  Ring<FdWait>* queue = nullptr;  // The reactor's: where it is while armed.
+};
 
-  // The reactor's own: a ring of the waits in one queue, null when not armed.
-  FdWait* next = nullptr;
-  FdWait* previous = nullptr;
+class Reactor;
+struct Stream;
+
+// A promise that a descriptor stays open, so that it can stay registered between waits.
+struct Lease {
+  Reactor* reactor =
+      nullptr;               // Null again once the descriptor is forgotten or the reactor is gone.
+  Stream* stream = nullptr;  // Set by the holder, if a courier may serve the descriptor.
 };
 
 class Reactor final : Poller::Listener {
  public:
   // With a null name, takes the poller that XTC_POLLER names or else the best that works.
   static int create(const char* poller, std::unique_ptr<Reactor>& out) noexcept;
+
+  static bool is_interest(uint32_t bits) { return bits != 0 && bits <= (kReadable | kWritable); }
 
   Reactor(const Reactor&) = delete;
   Reactor& operator=(const Reactor&) = delete;
@@ -51,31 +61,44 @@ class Reactor final : Poller::Listener {
   // Harmless if the wait has fired or was never armed. Keeps errno.
   void disarm(FdWait& wait);
 
-  // Promises that `fd` stays open until forget(fd), so that it can stay registered between waits.
-  int own(int fd);
-  // Call before closing `fd`. Its waits fire with XTC_IO_HUP and XTC_IO_ERR.
+  // Arms a wait that fires at the next poll whatever happens: a way to give others their turn.
+  void arm_for_next_poll(FdWait& wait);
+
+  // XTC_E_INVAL if `fd` has a lease already.
+  int own(int fd, Lease& lease);
+  // Ends any lease, and fires the waits on `fd` with XTC_IO_HUP and XTC_IO_ERR. On return the
+  // poller has no hold on the file, so that closing it takes effect at once.
   void forget(int fd);
   // Changes whenever a descriptor that has been waited for is forgotten.
   uint32_t incarnation(int fd) const;
 
- private:
-  struct Queue;
-  struct Slot;
-  struct Page;
+  // Null unless the poller has completion-based transfers.
+  Courier* courier() const { return courier_; }
 
-  Reactor();
+ private:
+  using Queue = Ring<FdWait>;
+  struct Slot;
+  struct Unmap {
+    void operator()(Slot* page) const;
+  };
+
+  Reactor() = default;
 
   Slot* find(int fd) const;
+  int add_page(int fd);
   int find_or_add(int fd, Slot*& slot);
   int watch(Slot& slot, uint32_t interest);
   void on_event(Token token, uint32_t events, Afterwards afterwards) override;
+  void on_transfer(int fd, uint32_t events) override;
+  uint32_t left_to_courier(Stream& stream, uint32_t interest);
   void fire(Queue& queue);
 
   size_t waits_ = 0;
   const char* name_ = nullptr;
+  Courier* courier_ = nullptr;
   bool may_block_ = false;
-  std::vector<std::unique_ptr<Page>> pages_;  // Slots by descriptor, at stable addresses.
-  std::unique_ptr<Queue> due_;  // Waits that fire at the next poll, whatever it finds.
+  std::vector<std::unique_ptr<Slot, Unmap>> pages_;  // Slots by descriptor, at stable addresses.
+  Queue due_;  // Waits that fire at the next poll, whatever it finds.
   std::unique_ptr<Poller> poller_;
 };
 

@@ -92,7 +92,7 @@ class IocpPoller final : public Poller {
     if (to.interest == 0) return XTC_OK;
     if (afd_ == nullptr && !open_afd()) return winsock_failure(WSAENETDOWN);
     const SOCKET socket = base_socket(to.token.fd);
-    if (socket != INVALID_SOCKET) return submit(socket, to);
+    if (socket != INVALID_SOCKET && submit(socket, to)) return XTC_OK;
     return is_disk_file(to.token.fd) ? kAlwaysReady : winsock_failure(WSAENOTSOCK);
   }
 
@@ -133,7 +133,7 @@ class IocpPoller final : public Poller {
     return true;
   }
 
-  int submit(SOCKET socket, const Watch& watch) {
+  bool submit(SOCKET socket, const Watch& watch) {
     auto request = std::make_unique<Request>();
     request->token = watch.token;
     request->info.timeout.QuadPart = INT64_MAX;
@@ -146,11 +146,11 @@ class IocpPoller final : public Poller {
                               &request->info, sizeof request->info, &request->info,
                               sizeof request->info) < 0) {
       current_.erase(watch.token.fd);
-      return winsock_failure(WSAENOTSOCK);
+      return false;
     }
     ++in_flight_;
     [[maybe_unused]] Request* const lent = request.release();
-    return XTC_OK;
+    return true;
   }
 
   void cancel(int fd) {

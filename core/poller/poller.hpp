@@ -42,8 +42,10 @@ class Poller {
  public:
   class Listener {
    public:
-    // May call change().
+    // Comes during wait(), and may call change().
     virtual void on_event(Token token, uint32_t events, Afterwards afterwards) = 0;
+    // The courier has moved bytes, or has stopped. Comes during any call, and must make none.
+    virtual void on_transfer(int fd, uint32_t events) = 0;
 
    protected:
     ~Listener() = default;

@@ -3,10 +3,8 @@
 
 #include <xtc/error.hpp>
 #include <xtc/fiber.hpp>
+#include <xtc/io.hpp>
 #include <xtc/loop.hpp>
 #include <xtc/process.hpp>
 #include <xtc/stackless.hpp>
 #include <xtc/task.hpp>
-#if __has_include(<xtc/io.hpp>)
-#include <xtc/io.hpp>
-#endif

@@ -1,0 +1,258 @@
+// Sockets as owning objects, and I/O for both kinds of fiber.
+//
+// Failures throw Error, and so does a transfer that runs out of time (XTC_E_AGAIN): as a value, it
+// would be too easily taken for end of file.
+#pragma once
+
+#include <xtc_io.h>
+#include <xtc/stackless.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace xtc {
+namespace detail {
+
+template <class Range>
+concept ByteRange = requires(Range& range) {
+  std::size(range);
+  requires sizeof(*std::data(range)) == 1;
+};
+
+}  // namespace detail
+
+// Room to read into: an array, string, vector or span of one-byte elements.
+struct Buffer {
+  Buffer(void* first, std::size_t count) noexcept : data(first), size(count) {}
+  template <detail::ByteRange Range>
+  Buffer(Range&& range) noexcept : Buffer(std::data(range), std::size(range)) {}
+
+  void* data;
+  std::size_t size;
+};
+
+// What to write: any such range, or a C string. A literal goes without its final null.
+struct Bytes {
+  Bytes(const void* first, std::size_t count) noexcept : data(first), size(count) {}
+  template <detail::ByteRange Range>
+  Bytes(Range&& range) noexcept : Bytes(std::data(range), std::size(range)) {
+    if constexpr (std::is_array_v<std::remove_reference_t<Range>> &&
+                  std::same_as<decltype(std::data(range)), const char*>) {
+      if (range[size - 1] == '\0') --size;
+    }
+  }
+  template <class Text>
+    requires std::same_as<std::remove_cvref_t<Text>, const char*>
+  Bytes(Text&& text) noexcept : Bytes(std::string_view(text)) {}
+
+  const void* data;
+  std::size_t size;
+};
+
+// A write that failed or ran out of time, after `done` bytes had gone.
+class XTC_API WriteError : public Error {
+ public:
+  WriteError(int code, std::size_t done) noexcept : Error(code), done_(done) {}
+  std::size_t done() const noexcept { return done_; }
+
+ private:
+  std::size_t done_;
+};
+
+namespace detail {
+
+inline void check_write(int code, std::size_t done) {
+  if (code < 0) throw WriteError(code, done);
+}
+
+}  // namespace detail
+
+// Owns a socket. Addresses are numeric, IPv4 or IPv6.
+class Socket {
+ public:
+  Socket() = default;
+  explicit Socket(xtc_socket_t* handle) noexcept : handle_(handle) {}
+  Socket(Socket&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  Socket& operator=(Socket other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Socket() { close(); }
+
+  // If it throws, `fd` is still the caller's.
+  static Socket adopt(int fd) {
+    Socket socket;
+    detail::check(xtc_socket_adopt(fd, &socket.handle_));
+    return socket;
+  }
+  static Socket listen(const char* address, std::uint16_t port) {
+    Socket socket;
+    detail::check(xtc_socket_listen(address, port, &socket.handle_));
+    return socket;
+  }
+  static Socket connect(const char* address, std::uint16_t port, Timeout timeout = forever) {
+    Socket socket;
+    detail::check(xtc_socket_connect(address, port, &socket.handle_, timeout.ns()));
+    return socket;
+  }
+
+  Socket accept(Timeout timeout = forever) const {
+    Socket client;
+    detail::check(xtc_socket_accept(handle_, &client.handle_, timeout.ns()));
+    return client;
+  }
+  // 0 is end of file.
+  std::size_t read(Buffer buffer, Timeout timeout = forever) const {
+    std::size_t done = 0;
+    detail::check(xtc_socket_read(handle_, buffer.data, buffer.size, &done, timeout.ns()));
+    return done;
+  }
+  void write(Bytes bytes, Timeout timeout = forever) const {
+    std::size_t done = 0;
+    const int code = xtc_socket_write(handle_, bytes.data, bytes.size, &done, timeout.ns());
+    detail::check_write(code, done);
+  }
+
+  void shutdown() const { detail::check(xtc_socket_shutdown(handle_)); }
+  void unbind() const { detail::check(xtc_socket_unbind(handle_)); }
+  void close() noexcept {
+    if (handle_ != nullptr) xtc_socket_close(std::exchange(handle_, nullptr));
+  }
+
+  std::uint16_t port() const {
+    std::uint16_t port = 0;
+    detail::check(xtc_socket_port(handle_, &port));
+    return port;
+  }
+  // -1 if there is no socket.
+  int fd() const noexcept { return xtc_socket_fd(handle_); }
+  xtc_socket_t* native() const noexcept { return handle_; }
+  explicit operator bool() const noexcept { return handle_ != nullptr; }
+
+ private:
+  xtc_socket_t* handle_ = nullptr;
+};
+
+// Raw descriptors. 0 is end of file.
+inline std::size_t read(int fd, Buffer buffer, Timeout timeout = forever) {
+  std::size_t done = 0;
+  detail::check(xtc_read(fd, buffer.data, buffer.size, &done, timeout.ns()));
+  return done;
+}
+inline void write(int fd, Bytes bytes, Timeout timeout = forever) {
+  std::size_t done = 0;
+  const int code = xtc_write(fd, bytes.data, bytes.size, &done, timeout.ns());
+  detail::check_write(code, done);
+}
+
+namespace detail {
+
+// A Socket or a raw descriptor.
+struct Target {
+  Target(int descriptor) noexcept : fd(descriptor) {}
+  Target(const Socket& owner) noexcept : socket(owner.native()) {}
+
+  xtc_io_request_t request(xtc_io_op_t op, Timeout timeout, const void* data = nullptr,
+                           std::size_t size = 0) const noexcept {
+    xtc_io_request_t request{};
+    request.op = op;
+    request.fd = fd;
+    request.socket = socket;
+    request.data = data;
+    request.size = size;
+    request.timeout_ns = timeout.ns();
+    return request;
+  }
+
+  int fd = -1;
+  xtc_socket_t* socket = nullptr;
+};
+
+// What each wait gives, from its code and its request.
+struct IoResult {
+  static std::size_t count(int code, const xtc_io_request_t& request) {
+    check(code);
+    return request.done;
+  }
+  static void written(int code, const xtc_io_request_t& request) {
+    check_write(code, request.done);
+  }
+  static Socket socket(int code, const xtc_io_request_t& request) {
+    check(code);
+    return Socket(request.new_socket);
+  }
+  static int fd(int code, const xtc_io_request_t& request) {
+    check(code);
+    return request.new_fd;
+  }
+  static void nothing(int code, const xtc_io_request_t& /*request*/) { check(code); }
+  static bool in_time(int code, const xtc_io_request_t& /*request*/) { return check_in_time(code); }
+};
+
+template <auto result>
+class [[nodiscard]] IoWait final : public Wait {
+ public:
+  IoWait(const xtc_io_request_t& request) noexcept : request_(request) {}
+  // Only a wait that has not begun can move.
+  IoWait(IoWait&& other) noexcept : request_(other.request_) {}
+  ~IoWait() { xtc_io_abandon(&request_); }
+
+  auto await_resume() const { return result(state(), request_); }
+
+ private:
+  int poll(xtc_task_t* self) override { return xtc_io_step(self, &request_); }
+
+  xtc_io_request_t request_;
+};
+
+}  // namespace detail
+
+// The same for stackless fibers. Where a Target is asked for, give a Socket or a descriptor.
+namespace co {
+
+using detail::IoResult;
+using detail::IoWait;
+using detail::Target;
+
+inline IoWait<IoResult::count> read(Target from, Buffer buffer, Timeout timeout = forever) {
+  xtc_io_request_t request = from.request(XTC_IO_OP_READ, timeout, nullptr, buffer.size);
+  request.buffer = buffer.data;
+  return request;
+}
+inline IoWait<IoResult::written> write(Target to, Bytes bytes, Timeout timeout = forever) {
+  return to.request(XTC_IO_OP_WRITE, timeout, bytes.data, bytes.size);
+}
+
+inline IoWait<IoResult::socket> accept(const Socket& listener, Timeout timeout = forever) {
+  return Target(listener).request(XTC_IO_OP_ACCEPT, timeout);
+}
+inline IoWait<IoResult::fd> accept(int listener, Timeout timeout = forever) {
+  return Target(listener).request(XTC_IO_OP_ACCEPT, timeout);
+}
+
+inline IoWait<IoResult::socket> connect(const char* address, std::uint16_t port,
+                                        Timeout timeout = forever) {
+  xtc_io_request_t request = Target(-1).request(XTC_IO_OP_DIAL, timeout, address);
+  request.port = port;
+  return request;
+}
+inline IoWait<IoResult::nothing> connect(Target socket, const sockaddr* address, std::size_t size,
+                                         Timeout timeout = forever) {
+  return socket.request(XTC_IO_OP_CONNECT, timeout, address, size);
+}
+
+// False if the time ran out.
+inline IoWait<IoResult::in_time> readable(Target target, Timeout timeout = forever) {
+  return target.request(XTC_IO_OP_READABLE, timeout);
+}
+inline IoWait<IoResult::in_time> writable(Target target, Timeout timeout = forever) {
+  return target.request(XTC_IO_OP_WRITABLE, timeout);
+}
+
+}  // namespace co
+}  // namespace xtc

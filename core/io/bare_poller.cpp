@@ -1,0 +1,177 @@
+// xtc_io_t: a reactor whose one-shot waits are armed again at each poll, which makes them
+// level-triggered. Every descriptor is leased, so on epoll and kqueue that costs no system call.
+#include <atomic>
+#include <list>
+#include <new>
+#include <unordered_map>
+
+#include "core/io/reactor.hpp"
+#include "core/io/system.hpp"
+#include "xtc_io.h"
+
+using xtc::core::FdWait;
+using xtc::core::Lease;
+using xtc::core::Reactor;
+
+struct xtc_io {
+ public:
+  int open(const char* poller) { return Reactor::create(poller, reactor_); }
+
+  int add(int fd, uint32_t interest, void* tag) try {
+    if (fd < 0 || index_.contains(fd)) return XTC_E_INVAL;
+    if (!xtc::core::system::is_open(fd)) return xtc::core::system::failure_with(EBADF);
+    Entries fresh(1);
+    const auto entry = index_[fd] = fresh.begin();
+    entry->wait.fd = fd;
+    entry->wait.ready = on_ready;
+    entry->wait.owner = &*entry;
+    entry->io = this;
+    entry->self = entry;
+    entry->list = &fresh;
+    move(*entry, delivered_);
+    int status = reactor_->own(fd, entry->lease);
+    if (status == XTC_OK) status = modify(fd, interest, tag);
+    if (status != XTC_OK) remove(fd);
+    return status;
+  } catch (const std::bad_alloc&) {
+    return XTC_E_NOMEM;
+  }
+
+  int modify(int fd, uint32_t interest, void* tag) {
+    const auto found = index_.find(fd);
+    if (found == index_.end() || !Reactor::is_interest(interest)) return XTC_E_INVAL;
+    Entry& entry = *found->second;
+    reactor_->disarm(entry.wait);
+    entry.wait.interest = interest;
+    entry.tag = tag;
+    return arm(entry);
+  }
+
+  int remove(int fd) {
+    const auto found = index_.find(fd);
+    if (found == index_.end()) return XTC_E_INVAL;
+    const auto entry = found->second;
+    reactor_->disarm(entry->wait);
+    reactor_->forget(fd);
+    entry->list->erase(entry);
+    index_.erase(found);
+    return XTC_OK;
+  }
+
+  int poll(xtc_io_event_t* events, int max, int64_t timeout_ns, int& count) {
+    const int64_t start = timeout_ns > 0 ? xtc_now_ns() : 0;
+    // A poll may end early, as on a signal.
+    for (int64_t left = timeout_ns;;) {
+      const int status = gather(left);
+      count = deliver(events, max);
+      if (count > 0) return XTC_OK;
+      if (status != XTC_OK) return status;
+      if (timeout_ns > 0) left = timeout_ns - (xtc_now_ns() - start);
+      if (timeout_ns >= 0 && left <= 0) return XTC_E_AGAIN;
+    }
+  }
+
+  void wakeup() {
+    if (!woken_.exchange(true)) reactor_->wakeup();
+  }
+
+ private:
+  struct Entry;
+  using Entries = std::list<Entry>;
+
+  struct Entry {
+    FdWait wait;
+    Lease lease;
+    void* tag = nullptr;
+    xtc_io* io = nullptr;
+    Entries* list = nullptr;
+    Entries::iterator self;
+  };
+
+  static void move(Entry& entry, Entries& to) {
+    to.splice(to.end(), *entry.list, entry.self);
+    entry.list = &to;
+  }
+
+  static void on_ready(FdWait& wait) {
+    Entry& entry = *static_cast<Entry*>(wait.owner);
+    move(entry, entry.io->fired_);
+  }
+
+  // One that cannot be watched is reported as an error.
+  int arm(Entry& entry) {
+    const int status = reactor_->arm(entry.wait);
+    if (status != XTC_OK) entry.wait.revents = XTC_IO_ERR;
+    move(entry, status == XTC_OK ? armed_ : fired_);
+    return status;
+  }
+
+  // Events that did not fit last time go first, so that no descriptor starves.
+  int gather(int64_t timeout_ns) {
+    if (!fired_.empty()) return XTC_OK;
+    while (!delivered_.empty()) arm(delivered_.front());
+    return reactor_->poll(woken_ || !fired_.empty() ? 0 : timeout_ns);
+  }
+
+  int deliver(xtc_io_event_t* events, int max) {
+    int count = 0;
+    if (woken_ && woken_.exchange(false)) events[count++] = {nullptr, XTC_IO_WAKEUP};
+    while (count < max && !fired_.empty()) {
+      Entry& entry = fired_.front();
+      events[count++] = {entry.tag, entry.wait.revents};
+      move(entry, delivered_);
+    }
+    return count;
+  }
+
+  // Each entry is in one of these.
+  Entries armed_;
+  Entries fired_;
+  Entries delivered_;
+  std::unordered_map<int, Entries::iterator> index_;
+  std::atomic<bool> woken_{false};
+  std::unique_ptr<Reactor> reactor_;  // Last, since it ends the entries' leases as it goes.
+};
+
+int xtc_io_init(xtc_io_t** out) { return xtc_io_init_with(out, nullptr); }
+
+int xtc_io_init_with(xtc_io_t** out, const char* poller) {
+  if (out == nullptr) return XTC_E_INVAL;
+  std::unique_ptr<xtc_io> io(new (std::nothrow) xtc_io);
+  const int status = io ? io->open(poller) : XTC_E_NOMEM;
+  *out = status == XTC_OK ? io.release() : nullptr;
+  return status;
+}
+
+int xtc_io_fini(xtc_io_t* io) {
+  if (io == nullptr) return XTC_E_INVAL;
+  delete io;
+  return XTC_OK;
+}
+
+const char* xtc_io_backend_name() {
+  std::unique_ptr<Reactor> reactor;
+  return Reactor::create(nullptr, reactor) == XTC_OK ? reactor->name() : "none";
+}
+
+int xtc_io_reg_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag) {
+  return io != nullptr ? io->add(fd, interest, tag) : XTC_E_INVAL;
+}
+
+int xtc_io_mod_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag) {
+  return io != nullptr ? io->modify(fd, interest, tag) : XTC_E_INVAL;
+}
+
+int xtc_io_del_fd(xtc_io_t* io, int fd) { return io != nullptr ? io->remove(fd) : XTC_E_INVAL; }
+
+int xtc_io_poll(xtc_io_t* io, xtc_io_event_t* events, int max, int64_t timeout_ns, int* n) {
+  if (n != nullptr) *n = 0;
+  if (io == nullptr || events == nullptr || max <= 0 || n == nullptr) return XTC_E_INVAL;
+  return io->poll(events, max, timeout_ns, *n);
+}
+
+int xtc_io_wakeup(xtc_io_t* io) {
+  if (io == nullptr) return XTC_E_INVAL;
+  io->wakeup();
+  return XTC_OK;
+}
