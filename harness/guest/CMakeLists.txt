@@ -59,6 +59,7 @@ foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
 endforeach()
 
 add_subdirectory(abi)
+add_subdirectory(checks/io)
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(peers)

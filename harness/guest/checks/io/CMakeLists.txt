@@ -1,0 +1,26 @@
+# The io/* battery.
+set(io_checks
+  bare_poller.cpp connections.cpp endings.cpp fixture.cpp load.cpp races.cpp threads.cpp
+  transfers.cpp system/sockets.cpp)
+if(WIN32)
+  list(APPEND io_checks system/windows.cpp)
+else()
+  list(APPEND io_checks system/posix.cpp posix.cpp)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(APPEND io_checks linux.cpp)
+else()
+  list(APPEND io_checks absent.cpp)
+endif()
+
+add_library(xtc-guest-io OBJECT ${io_checks})
+target_link_libraries(xtc-guest-io PRIVATE xtc-api)
+set_target_properties(xtc-guest-io PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+target_sources(xtc-guest-per-substrate INTERFACE $<TARGET_OBJECTS:xtc-guest-io>)
+
+# The checks' speed does not matter, and they are compiled for every target.
+target_compile_options(xtc-guest-io PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(XTC_BUILD_TESTS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(kqueue_double)
+endif()

@@ -1,0 +1,134 @@
+// Many descriptors, busy ones and idle ones.
+#include <deque>
+#include <vector>
+
+#include "harness/guest/checks/io/fixture.hpp"
+
+namespace xtc::guest::io {
+namespace {
+
+// More than a batch of events, a submission queue or the pool of receive buffers holds, and enough
+// for numbers above 1,024.
+constexpr int kMany = 600;
+
+std::deque<Link> many_links(Form form) {
+  allow_descriptors(2 * kMany + 100);
+  std::deque<Link> links;
+  for (int count = 0; count < kMany; ++count) links.emplace_back(form);
+  return links;
+}
+
+std::vector<Task<>> for_each_link(const std::deque<Link>& links,
+                                  const std::function<void(const Link&)>& body) {
+  std::vector<Task<>> tasks;
+  tasks.reserve(links.size());
+  for (const Link& link : links) tasks.push_back(spawn([&link, body] { body(link); }));
+  return tasks;
+}
+
+std::string greeting(const Link& link) { return std::to_string(link.ours.fd()); }
+
+CHECK("io/many-ready", "More descriptors than one batch holds become ready at once",
+      .per_poller = true, .slow = true) {
+  in_each_form([](Form form) {
+    const std::deque<Link> links = many_links(form);
+    auto readers = for_each_link(
+        links, [](const Link& link) { REQUIRE_EQ(link.ours.receive(), greeting(link)); });
+    settle();
+    for (const Link& link : links) plain_send(link.theirs.fd(), greeting(link));
+    for (Task<>& reader : readers) reader.get();
+  });
+}
+
+CHECK("io/full-queue", "More waits, writes and cancels than the submission queue holds, in a turn",
+      .per_poller = true, .slow = true) {
+  in_each_form([](Form form) {
+    const std::deque<Link> links = many_links(form);
+    // A step task makes all its requests before the loop can poll.
+    struct Burst {
+      std::vector<xtc_io_request_t> requests;
+      std::vector<char> finished;
+    } burst;
+    std::vector<char> got(kMany);
+    for (size_t index = 0; index < links.size(); ++index) {
+      burst.requests.push_back(links[index].ours.request(XTC_IO_OP_READ, &got[index]));
+    }
+    char mark = 'm';
+    for (const Link& link : links) {
+      burst.requests.push_back(link.theirs.request(XTC_IO_OP_WRITE, &mark));
+    }
+    burst.finished.resize(burst.requests.size());
+    const auto step = [](xtc_task_t* self, void* user) -> int {
+      Burst& all = *static_cast<Burst*>(user);
+      int state = XTC_TASK_DONE;
+      for (size_t index = 0; index < all.requests.size(); ++index) {
+        if (all.finished[index] != 0) continue;
+        const int status = xtc_io_step(self, &all.requests[index]);
+        REQUIRE_GE(status, XTC_TASK_DONE);
+        all.finished[index] = status == XTC_TASK_DONE ? 1 : 0;
+        state = std::max(state, status);
+      }
+      return state;
+    };
+    xtc_task_t* task = nullptr;
+    REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), step, &burst, &task));
+    REQUIRE_OK(xtc_await(task, nullptr));
+    REQUIRE(got == std::vector<char>(kMany, mark));
+
+    const auto readers = for_each_link(links, [](const Link& link) { link.ours.try_read(); });
+    settle();
+    for (const Task<>& reader : readers) reader.cancel();
+  });
+}
+
+CHECK("io/high-number", "A descriptor above 1,024 works like any other", .per_poller = true) {
+  allow_descriptors(1200);
+  std::vector<int> fillers{tcp_socket()};
+  while (fillers.back() <= 1024) fillers.push_back(duplicate(fillers.front()));
+  in_each_form([](Form form) {
+    const Link link(form);
+    REQUIRE_GE(link.ours.fd(), 1025);
+    Task<> reader = start([&] { REQUIRE_EQ(link.ours.receive(), "high"); });
+    link.theirs.send("high");
+    reader.get();
+  });
+}
+
+CHECK("io/fairness", "A fiber whose descriptor is always ready lets the others run",
+      .per_poller = true) {
+  in_each_form([](Form form) {
+    constexpr size_t kBacklog = 2000;
+    const Link busy(form);
+    const Link quiet(form);
+    size_t taken = 0;
+    Task<> other = start([&] {
+      quiet.ours.receive();
+      REQUIRE_LT(taken, kBacklog);
+    });
+    plain_send(busy.theirs.fd(), pattern(kBacklog));
+    plain_send(quiet.theirs.fd(), "x");
+    for (; taken < kBacklog; ++taken) REQUIRE_OK(busy.ours.try_read());
+    other.get();
+  });
+}
+
+CHECK("io/idle", "An idle loop uses no processor, whatever its descriptors are left with",
+      .per_poller = true) {
+  in_each_form([](Form form) {
+    const Link waiting(form);
+    const Link unread(form);
+    Link hung_up(form);
+    const Link writable(form);
+    const Task<> waiter = start([&] { waiting.ours.try_read(); });
+    REQUIRE_EQ(unread.ours.try_read(kMs), XTC_E_AGAIN);
+    REQUIRE_EQ(hung_up.ours.try_read(kMs), XTC_E_AGAIN);
+    uint32_t events = 0;
+    REQUIRE_OK(xtc_proc_wait_fd(writable.ours.fd(), XTC_IO_WRITABLE, kForever, &events));
+    unread.theirs.send("nobody reads this");
+    REQUIRE_OK(hung_up.theirs.close());
+    require_idle();
+  });
+}
+
+}  // namespace
+}  // namespace xtc::guest::io
