@@ -18,13 +18,24 @@ class TimerChurn {
  public:
   explicit TimerChurn(std::size_t pending) : timers_(pending), pending_(pending) {
     for (std::size_t slot = 0; slot < pending; ++slot) timers_.set(slot, random_delay());
-    timers_.turn();
+    // The first timers to be replaced sit unusually high in a heap, so that lap is not timed.
+    churn(pending / operations_per_turn + 1);
   }
 
   void measure(Run& run) {
     const std::uint64_t before = timers_.cancelled();
     const std::uint64_t rounds = run.rounds_of(operations_per_turn);
     run.start();
+    churn(rounds);
+    run.stop(rounds * operations_per_turn);
+    REQUIRE_EQ(timers_.cancelled() - before, run.done());
+  }
+
+ private:
+  // The loop runs now and then, so that work which a runtime puts off until then is counted.
+  static constexpr std::uint64_t operations_per_turn = 1024;
+
+  void churn(std::uint64_t rounds) {
     for (std::uint64_t round = 0; round < rounds; ++round) {
       for (std::uint64_t i = 0; i < operations_per_turn; ++i) {
         timers_.cancel(oldest_);
@@ -33,13 +44,7 @@ class TimerChurn {
       }
       timers_.turn();
     }
-    run.stop(rounds * operations_per_turn);
-    REQUIRE_EQ(timers_.cancelled() - before, run.done());
   }
-
- private:
-  // The loop runs now and then, so that work which a runtime puts off until then is counted.
-  static constexpr std::uint64_t operations_per_turn = 1024;
 
   std::int64_t random_delay() {
     constexpr std::int64_t hour = 3'600'000'000'000;

@@ -21,8 +21,8 @@ class Pool {
 
   // A fiber that may go to any loop.
   xtc_task_t* anywhere(auto body) const {
-    const auto counted = must_return(body);
-    const Callback<std::intptr_t, std::remove_const_t<decltype(counted)>> callback(counted);
+    auto counted = must_return(body);
+    const Callback<std::intptr_t, decltype(counted)> callback(counted);
     xtc_task_t* task = nullptr;
     REQUIRE_OK(xtc_exec_async(exec_, callback.call, callback.argument, &task));
     return task;

@@ -151,14 +151,14 @@ CHECK("fiber/cancel-hold", "A cancel waits for the outermost xtc_cancel_allow") 
       REQUIRE_GE(xtc_now_ns() - start, millisecond);
       REQUIRE_OK(xtc_cancel_allow());
       xtc_yield();
-      log("inner");
+      log("inner", xtc_cancel_due());
       REQUIRE_OK(xtc_cancel_allow());
-      log("outer");
+      log("outer", xtc_cancel_due());
       xtc_proc_sleep(hour);
     });
     scene.fiber([&] { REQUIRE_OK(xtc_cancel(holder)); });
     scene.run();
-    REQUIRE_EQ(log, "inner outer");
+    REQUIRE_EQ(log, "inner0 outer1");
   }
 }
 

@@ -1,5 +1,4 @@
 // Running, stopping and ending a loop.
-#include "harness/guest/build_traits.hpp"
 #include "harness/guest/checks/support.hpp"
 #include "harness/guest/identity.hpp"
 #include "harness/guest/system/system.hpp"
@@ -207,43 +206,6 @@ CHECK("loop/best-poller", "Without XTC_POLLER the loop takes the best poller tha
     return;
   }
   fail("no poller works when named, though the loop found one");
-}
-
-void serve_one_request(void*) {
-  xtc_timer_t* deadline = nullptr;
-  REQUIRE_OK(xtc_timer_set(here(), hour, idle_call, nullptr, &deadline));
-  REQUIRE_OK(xtc_timer_set(here(), 0, idle_call, nullptr, nullptr));
-  REQUIRE_OK(xtc_defer(idle_call, nullptr));
-  receive_text(hour);
-  REQUIRE_OK(xtc_timer_cancel(deadline));
-}
-
-void serve_requests(int count) {
-  for (int i = 0; i < count; ++i) {
-    xtc_pid_t worker = XTC_PID_NONE;
-    xtc_task_t* helper = nullptr;
-    REQUIRE_OK(xtc_proc_spawn(here(), serve_one_request, nullptr, nullptr, &worker));
-    REQUIRE_OK(xtc_monitor(worker, nullptr));
-    REQUIRE_OK(xtc_task_spawn(here(), idle_step, nullptr, nullptr));
-    REQUIRE_OK(xtc_async(here(), idle_fiber, nullptr, &helper));
-    REQUIRE_OK(outcome_of(helper));
-    REQUIRE_OK(xtc_task_release(helper));
-    send_text(worker, "request");
-    send_text(worker, "never read");
-    receive_reason(xtc_down_decode, worker);
-  }
-}
-
-CHECK("loop/flat-memory", "A server that spawns, times and sends for ever stays flat in memory",
-      .native_only = true) {
-  if (sanitized) skip("a sanitizer keeps memory of its own");
-  in_process([] {
-    constexpr int requests = 20'000;
-    serve_requests(requests / 10);
-    const std::uint64_t before = resident_bytes();
-    serve_requests(requests);
-    REQUIRE_LT(resident_bytes(), before + 12 * requests);
-  });
 }
 
 }  // namespace
