@@ -105,9 +105,12 @@ std::uint64_t resident_bytes() {
   std::FILE* file = std::fopen("/proc/self/smaps_rollup", "r");
   if (file == nullptr) skip("this system has no /proc/self/smaps_rollup to measure memory with");
   unsigned long long kibibytes = 0;
-  const int found = std::fscanf(file, "%*[^\n] Rss: %llu", &kibibytes);
+  char line[128];
+  while (std::fgets(line, sizeof line, file) != nullptr) {
+    if (std::sscanf(line, "Anonymous: %llu", &kibibytes) == 1) break;
+  }
   std::fclose(file);
-  REQUIRE_EQ(found, 1);
+  REQUIRE(kibibytes != 0);
   return kibibytes * 1024;
 }
 

@@ -24,6 +24,8 @@ void write_output(std::string_view bytes);
 void set_environment(const char* name, const char* value);
 
 std::uint64_t process_cpu_ns();
+
+// On Linux without the program's code, which is paged in at moments of its own.
 std::uint64_t resident_bytes();
 
 }  // namespace xtc::guest

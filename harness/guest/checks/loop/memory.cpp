@@ -10,7 +10,7 @@ namespace {
 void require_flat(auto repeat) {
   if (sanitized) skip("a sanitizer keeps memory of its own");
   constexpr int times = 20'000;
-  repeat(times / 10);
+  repeat(times);  // fills the caches
   const std::uint64_t before = resident_bytes();
   repeat(times);
   REQUIRE_LT(resident_bytes(), before + 12 * times);
