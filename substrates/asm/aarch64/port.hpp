@@ -12,16 +12,19 @@
 #else
 #define XTC_PLATFORM_CLOBBER , "x18"
 #endif
-// Clang takes a clobber of the link register only by its role, and GCC only by its number.
+// Clang takes a clobber of the link register only by its role, and GCC only by its number. Only
+// GCC has a name for SVE's first-fault register.
 #ifdef __clang__
 #define XTC_LINK_REGISTER "lr"
+#define XTC_FIRST_FAULT_CLOBBER
 #else
 #define XTC_LINK_REGISTER "x30"
+#define XTC_FIRST_FAULT_CLOBBER , "ffr"
 #endif
 #ifdef __ARM_FEATURE_SVE
 #define XTC_SVE_CLOBBERS                                                                           \
   , "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8", "p9", "p10", "p11", "p12", "p13", "p14", \
-      "p15", "ffr"
+      "p15" XTC_FIRST_FAULT_CLOBBER
 #else
 #define XTC_SVE_CLOBBERS
 #endif
@@ -101,5 +104,6 @@ template <bool keep_fp_control>
 
 #undef XTC_PLATFORM_CLOBBER
 #undef XTC_LINK_REGISTER
+#undef XTC_FIRST_FAULT_CLOBBER
 #undef XTC_SVE_CLOBBERS
 #undef XTC_RESUME

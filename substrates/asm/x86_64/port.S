@@ -11,22 +11,14 @@ function xtc_asm_start
   endbr64
   movq 8(%rsp), %rdi
   jmpq *16(%rsp)
+  .cfi_endproc
+end_function xtc_asm_start
 
-// The return address of `entry`. Unwinders look up the byte before it, find no caller, and stop.
+// `entry` appears to have been called from here. An unwinder finds no caller, and stops.
 function xtc_asm_outermost
+  .cfi_startproc
+  .cfi_undefined %rip
+  nop
   ud2
   .cfi_endproc
 end_function xtc_asm_outermost
-end_function xtc_asm_start
-
-// A return that the branch predictor guesses, for when the return predictor is known to be wrong.
-  .p2align 4
-function xtc_asm_return
-  .cfi_startproc
-  movl %edi, %eax
-  popq %rcx
-  .cfi_def_cfa_offset 0
-  .cfi_register %rip, %rcx
-  notrack jmpq *%rcx
-  .cfi_endproc
-end_function xtc_asm_return

@@ -61,7 +61,7 @@ struct Context {
 };
 
 struct FirstFrame {
-  Code return_address;
+  std::uintptr_t return_address;
   void* argument;
   Entry entry;
 };
@@ -69,7 +69,8 @@ struct FirstFrame {
 [[gnu::always_inline]] inline void make(Context& context, Stack stack, Entry entry,
                                         void* argument) {
   auto* frame = frame_at_top<FirstFrame>(stack);
-  *frame = {xtc_asm_outermost, argument, entry};
+  // Unwinders look up the byte before a return address.
+  *frame = {reinterpret_cast<std::uintptr_t>(xtc_asm_outermost) + 1, argument, entry};
   context.sp = frame;
   context.resume = xtc_asm_start;
   context.frame_pointer = nullptr;
