@@ -22,3 +22,15 @@ function xtc_asm_outermost
   ud2
   .cfi_endproc
 end_function xtc_asm_outermost
+
+// A return that the branch predictor guesses, for when the return predictor is known to be wrong.
+  .p2align 4
+function xtc_asm_return
+  .cfi_startproc
+  movl %edi, %eax
+  popq %rcx
+  .cfi_def_cfa_offset 0
+  .cfi_register %rip, %rcx
+  notrack jmpq *%rcx
+  .cfi_endproc
+end_function xtc_asm_return
