@@ -13,6 +13,7 @@ add_library(xtc-guest-checks OBJECT
   fiber/state.cpp
   fiber/yield.cpp
   loop/arguments.cpp
+  loop/descriptors.cpp
   loop/memory.cpp
   loop/random_programs.cpp
   loop/run.cpp
