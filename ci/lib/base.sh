@@ -42,12 +42,19 @@ install_packages() {
   fi
 
   heading "Installing the missing packages"
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --yes -o DPkg::Lock::Timeout=300)
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
   if ((EUID != 0)); then
     command -v sudo >/dev/null ||
       fail "packages are missing and there is no sudo. As root, run: apt-get ${satisfy[*]@Q}"
-    apt=(sudo "${apt[@]}")
+    as_root=(sudo "${as_root[@]}")
   fi
+  # A test starts its own sshd on loopback. The package would also open port 22 to the network.
+  if [[ ${relations[*]} == *openssh-server* && ! -e /usr/sbin/sshd ]]; then
+    echo "Keeping the new ssh service off. To turn it on, delete /etc/ssh/sshd_not_to_be_run."
+    "${as_root[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
+  fi
+
+  local apt=("${as_root[@]}" apt-get --yes -o DPkg::Lock::Timeout=300)
   # One unreachable third-party source fails the update; the install says whether that matters.
   "${apt[@]}" --quiet update || true
   "${apt[@]}" "${satisfy[@]}"
