@@ -9,6 +9,7 @@
 #include "harness/host/process.hpp"
 #include "harness/host/user_switch.hpp"
 #include "harness/report/error.hpp"
+#include "harness/report/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -58,6 +59,15 @@ void copy_sources(const fs::path& copy, const std::string& expected_digest) {
   }
 }
 
+// Shortened, as a link command would crowd out the error after it.
+std::string last_lines(const std::string& text) {
+  constexpr std::ptrdiff_t most = 40;
+  Words lines = split(text, "\n");
+  lines.erase(lines.begin(), lines.end() - std::min(most, std::ssize(lines)));
+  for (std::string& line : lines) line = report::shortened(line, 300);
+  return report::join(lines, "\n");
+}
+
 void build_step(const Target& target, const fs::path& work, const Words& words) {
   Invocation step{.words = words, .directory = work, .stops_its_children = true};
   // These would change the guests without changing their name in the cache.
@@ -69,11 +79,9 @@ void build_step(const Target& target, const fs::path& work, const Words& words) 
   step.environment["CCACHE_BASEDIR"] = work;  // so that a ccache, if in use, sees the same paths
   const Finished finished = run_tool(step);
   if (!finished.ending.clean()) {
-    constexpr std::size_t shown = 6000;
-    const std::string text = finished.all_text();
-    throw report::InconclusiveError(fmt::format(
-        "cannot build the guests for {}: {} {}\n{}", target.name, words.front(),
-        finished.ending.describe(), text.substr(text.size() - std::min(shown, text.size()))));
+    throw report::InconclusiveError(
+        fmt::format("cannot build the guests for {}: {} {}\n{}", target.name, words.front(),
+                    finished.ending.describe(), last_lines(finished.all_text())));
   }
   if (words.front() == "ninja") say_if_verbose(finished.output);
 }
