@@ -1,6 +1,6 @@
 # The host's side: selects, builds, runs and measures guests, and fills a report.
 find_package(benchmark REQUIRED)
-find_package(Boost 1.78 REQUIRED)
+find_package(Boost 1.78 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -21,6 +21,7 @@ using namespace std::chrono_literals;
 // long ones, so that a cost that comes now and then is in every slice.
 constexpr double even_slice_seconds = 150e-6;
 constexpr double uneven_slice_seconds = 1e-3;
+constexpr std::uint64_t min_periods = 2;
 constexpr long min_slices = 3;
 constexpr long max_slices = 40;
 constexpr auto sample_budget = 8ms;
@@ -36,12 +37,10 @@ constexpr auto costly_sample = 40ms;
 // Memory use hardly varies.
 constexpr int rounds_of_a_size = 3;
 
-// A row, and what its first process showed about how to time it.
 struct Series {
   Measured* row;
-  long slices = 0;  // 0 until calibrated
   std::uint64_t reference_operations = 0;
-  Clock::duration set_up = {};
+  Clock::duration set_up = Clock::duration::max();  // the quickest so far
 };
 
 // One process, giving one sample.
@@ -58,16 +57,25 @@ class Sampler {
   void set_up() {
     const Clock::time_point start = Clock::now();
     period_ = workload_(1).operations;
-    if (series_.slices == 0) series_.set_up = Clock::now() - start;
+    series_.set_up = std::min(series_.set_up, Clock::now() - start);
   }
 
-  void calibrate_once() {
-    if (series_.slices == 0) calibrate_series();
+  // In every process: the luck of a choice that is made once per run would be in no interval.
+  void choose_batch_size() {
+    const bool even = row_.planned.info.deterministic && !row_.result.emulated;
+    const double seconds = even ? even_slice_seconds : uneven_slice_seconds;
+    const std::uint64_t periods = (calibrate(workload_, seconds) + period_ - 1) / period_;
+    row_.result.iterations = std::max(min_periods, periods) * period_;
+    if (row_.planned.contender->catalog.has_reference && series_.reference_operations == 0) {
+      series_.reference_operations = calibrate(reference_, reference_seconds);
+    }
   }
 
   void take_turn(long turn) {
-    if (turn >= series_.slices) return;
+    if (turn >= min_slices && turn * quickest_turn_ > sample_budget) return;
+    const Clock::time_point start = Clock::now();
     const Cost cost = time_batch(workload_, row_.result.iterations);
+    quickest_turn_ = std::min(quickest_turn_, Clock::now() - start);
     if (!fastest_ || cost.wall_ns < fastest_->wall_ns) fastest_ = cost;
     if (series_.reference_operations != 0 && turn % slices_per_reference == 0) {
       references_.push_back(time_batch(reference_, series_.reference_operations).wall_ns);
@@ -89,22 +97,6 @@ class Sampler {
   }
 
  private:
-  void calibrate_series() {
-    const bool even = row_.planned.info.deterministic && !row_.result.emulated;
-    const std::uint64_t asked = std::max(
-        2 * period_, calibrate(workload_, even ? even_slice_seconds : uneven_slice_seconds));
-    Clock::duration quickest = Clock::duration::max();
-    for (int attempt = 0; attempt < 2; ++attempt) {
-      const Clock::time_point start = Clock::now();
-      row_.result.iterations = workload_(asked).operations;
-      quickest = std::min(quickest, Clock::now() - start);
-    }
-    series_.slices = std::clamp<long>(sample_budget / quickest, min_slices, max_slices);
-    if (row_.planned.contender->catalog.has_reference) {
-      series_.reference_operations = calibrate(reference_, reference_seconds);
-    }
-  }
-
   protocol::Measurement ask(const protocol::RunWorkload& request) {
     const bool slow = row_.planned.info.native_only || row_.planned.info.on_request;
     return guest_.measure(request, job_.time_limit() * (slow ? Job::slow_factor : 1));
@@ -119,6 +111,7 @@ class Sampler {
     return ask({.name = reference_workload, .operations = operations});
   };
   std::uint64_t period_ = 1;  // the least that the workload does, such as one lap of a ring
+  Clock::duration quickest_turn_ = Clock::duration::max();
   std::optional<Cost> fastest_;
   std::vector<double> references_;
 };
@@ -157,7 +150,7 @@ void take_round(const Job& job, Group& group, int round) {
 
   if (!measures_time(group)) return together(&Sampler::record_size);
   together(&Sampler::set_up);
-  in_turn(&Sampler::calibrate_once);
+  in_turn(&Sampler::choose_batch_size);
   for (long turn = 0; turn < max_slices; ++turn) {
     in_turn([&](Sampler& sampler) { sampler.take_turn(turn); });
   }
