@@ -45,3 +45,39 @@ add_library(xtc-report STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/style.cpp)
 target_link_libraries(xtc-report
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
+
+if(XTC_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  add_executable(xtc-report-test
+    compare/compare_test.cpp
+    compare/gate_test.cpp
+    formats/formats_test.cpp
+    fuzz_target.cpp
+    json_input_test.cpp
+    merge_test.cpp
+    mutation_test.cpp
+    privacy_test.cpp
+    report_file_test.cpp
+    schema_test.cpp
+    statistics_test.cpp
+    text_test.cpp)
+  target_link_libraries(xtc-report-test PRIVATE GTest::gmock GTest::gtest_main pugixml::pugixml)
+  add_test(NAME report COMMAND xtc-report-test)
+
+  add_executable(xtc-validate-report validate_main.cpp)
+  set_target_properties(xtc-validate-report PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  file(GLOB kept_reports testdata/schema-*.json ${PROJECT_SOURCE_DIR}/results/*.json)
+  list(FILTER kept_reports EXCLUDE REGEX "/(goals|report.schema).json$")
+  add_test(NAME report/schema COMMAND xtc-validate-report ${kept_reports})
+
+  foreach(program xtc-report-test xtc-validate-report)
+    target_link_libraries(${program} PRIVATE xtc-report nlohmann_json::nlohmann_json)
+    target_compile_definitions(${program} PRIVATE XTC_SOURCES="${PROJECT_SOURCE_DIR}")
+    target_compile_options(${program} PRIVATE -O0)
+  endforeach()
+
+  # For ci/fuzz-report.
+  add_executable(xtc-report-fuzzer EXCLUDE_FROM_ALL fuzz_target.cpp)
+  target_link_libraries(xtc-report-fuzzer PRIVATE xtc-report)
+  target_link_options(xtc-report-fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

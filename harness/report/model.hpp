@@ -42,7 +42,6 @@ struct Check {
   std::string message;            // may have several lines; the first is the summary
   std::vector<std::string> lost;  // registers
   std::string rerun;              // the command that runs this row alone
-  double seconds = 0;
 
   bool operator==(const Check&) const = default;
 };

@@ -31,7 +31,8 @@ Status Tally::worst() const {
 
 std::string Tally::text() const {
   std::vector<std::string> parts;
-  for (const Status status : all_statuses) {
+  using enum Status;
+  for (const Status status : {fail, error, warn, pass, waived, skip}) {
     if (count(status) == 0) continue;
     parts.push_back(format_count(static_cast<double>(count(status))) + ' ' +
                     std::string(name_of(status)));
@@ -82,7 +83,7 @@ std::vector<Check> outcomes_of(const Report& report) {
 }
 
 std::string Finding::where() const {
-  std::string text = list_part(rows, &Key::name, 3, "name");
+  std::string text = list_part(rows, &Key::name, 16, "name");
   const auto add = [&](const char* word, const std::string& list) {
     if (!list.empty()) text += word + list;
   };
@@ -106,15 +107,30 @@ std::vector<Finding> findings_of(const Report& report) {
     }
     if (index == findings.size()) findings.push_back({row, {}});
     findings[index].rows.push_back(row.key);
+    findings[index].messages_differ |= row.message != findings[index].first.message;
   }
   std::ranges::stable_sort(findings, {}, [](const Finding& each) { return each.first.status; });
   return findings;
 }
 
+std::vector<const Result*> results_in_order(const Report& report) {
+  static constexpr std::string_view families[] = {"switch", "yield", "spawn", "message",
+                                                  "timer",  "echo",  "wake",  "memory"};
+  std::vector<const Result*> results;
+  results.reserve(report.results.size());
+  for (const Result& result : report.results) results.push_back(&result);
+  std::ranges::stable_sort(results, {}, [](const Result* result) {
+    const std::string_view name = result->key.name;
+    return std::ranges::find(families, name.substr(0, name.find('/')));
+  });
+  return results;
+}
+
 std::vector<CostGroup> cost_groups_of(const Report& report) {
   std::vector<CostGroup> groups;
   std::map<std::tuple<bool, std::string, std::string, std::string>, std::size_t> index_of;
-  for (const Result& result : report.results) {
+  for (const Result* row : results_in_order(report)) {
+    const Result& result = *row;
     if (result.samples.empty()) continue;
     const auto [entry, added] = index_of.try_emplace(
         {result.emulated, result.key.target, result.key.name, result.unit}, groups.size());

@@ -18,7 +18,7 @@ class Tally {
   std::size_t count(Status status) const { return counts_[static_cast<std::size_t>(status)]; }
   // The most urgent status. Skips count only when nothing passed.
   Status worst() const;
-  // "1 fail, 40 pass", most urgent first.
+  // "1 fail, 40 pass, 2 skip"
   std::string text() const;
 
  private:
@@ -54,12 +54,16 @@ std::vector<Check> outcomes_of(const Report& report);
 struct Finding {
   Check first;
   std::vector<Key> rows;
+  bool messages_differ = false;
 
   // "abi/fp-control of asm-lean on aarch64, arm"
   std::string where() const;
 };
 // Most urgent first.
 std::vector<Finding> findings_of(const Report& report);
+
+// From the bare switch upward; a family of workloads that is not ours comes last.
+std::vector<const Result*> results_in_order(const Report& report);
 
 // The results that may stand side by side: one workload, one target, one kind of machine.
 struct CostGroup {

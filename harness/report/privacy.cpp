@@ -27,6 +27,9 @@ bool opens_path(std::string_view before) {
   std::string_view word = gap == npos ? before : before.substr(gap + 1);
   constexpr std::string_view opening_quote = "\u2018";  // as GCC writes it
   if (word.empty() || word.ends_with(opening_quote)) return true;
+  const bool colour_code = gap != npos && gap > 0 && before[gap] != ' ' && word.ends_with('m') &&
+                           word.find_first_not_of("0123456789") == word.size() - 1;
+  if (colour_code) return true;
   return word.starts_with('-') && std::ranges::all_of(word, is_word_character);
 }
 
@@ -66,6 +69,19 @@ std::string without_paths(std::string_view text, const Identity& identity) {
     at += length;
   }
   return out;
+}
+
+// Under Wine, a program sees the host's files as Z:\home and so on.
+std::string without_drive_paths(std::string_view text) {
+  std::string out;
+  for (std::size_t colon = 0; (colon = text.find(":\\", 1)) != npos;) {
+    const std::size_t end = std::min(text.find_first_of(" \t\n\"'", colon), text.size());
+    const bool is_drive = std::isupper(static_cast<unsigned char>(text[colon - 1])) != 0 &&
+                          (colon == 1 || !is_word_character(text[colon - 2]));
+    out += text.substr(0, is_drive ? colon - 1 : colon + 2);
+    text.remove_prefix(is_drive ? text.rfind('\\', end - 1) + 1 : colon + 2);
+  }
+  return out.append(text);
 }
 
 std::string without_word(std::string_view text, std::string_view word, std::string_view stand_in) {
@@ -118,7 +134,7 @@ Identity this_machine() {
 }
 
 std::string anonymised(std::string_view text, const Identity& identity) {
-  std::string out = without_paths(text, identity);
+  std::string out = without_drive_paths(without_paths(text, identity));
   for (const std::string& host : identity.hosts) out = without_word(out, host, "<host>");
   for (const std::string& user : identity.users) out = without_word(out, user, "<user>");
   return out;

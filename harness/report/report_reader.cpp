@@ -45,7 +45,6 @@ Check read_check(const JsonValue& row) {
               {},
               row.string_or("rerun")};
   if (const JsonValue* lost = row.find("lost")) check.lost = lost->strings();
-  if (const JsonValue* seconds = row.find("seconds")) check.seconds = read_amount(*seconds);
   return check;
 }
 

@@ -102,7 +102,6 @@ Json check_json(const Check& check) {
   row["message"] = check.message;
   row["lost"] = check.lost;
   if (!check.rerun.empty()) row["rerun"] = check.rerun;
-  if (check.seconds > 0) row["seconds"] = check.seconds;
   return row;
 }
 

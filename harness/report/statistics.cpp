@@ -11,6 +11,11 @@
 namespace xtc::report {
 namespace {
 
+// By default Boost works in long double, which is several times slower.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+using Binomial = boost::math::binomial_distribution<double, InDoubles>;
+using StudentsT = boost::math::students_t_distribution<double, InDoubles>;
+
 std::vector<double> sorted(std::span<const double> samples) {
   std::vector<double> values(samples.begin(), samples.end());
   std::ranges::sort(values);
@@ -31,7 +36,7 @@ double quantile_of_sorted(const std::vector<double>& values, double fraction) {
 // How many of `count` sorted samples can be dropped from each end while the rest still enclose the
 // true median 95 times in 100. Each sample falls below that median like a tossed coin.
 std::size_t ranks_outside_interval(std::size_t count) {
-  const boost::math::binomial below_median(static_cast<double>(count), 0.5);
+  const Binomial below_median(static_cast<double>(count), 0.5);
   // The normal approximation, plus one, is never too few.
   const double half = static_cast<double>(count) / 2;
   auto dropped = static_cast<std::size_t>(std::max(0.0, half - 0.98 * std::sqrt(2 * half) + 1));
@@ -97,8 +102,7 @@ Estimate ratio_of(const Level& before, const Level& after, double tail) {
     const double variance =
         (before.squares + after.squares) / freedom *
         (1 / static_cast<double>(before.count) + 1 / static_cast<double>(after.count));
-    margin = std::sqrt(variance) *
-             boost::math::quantile(complement(boost::math::students_t(freedom), tail));
+    margin = std::sqrt(variance) * boost::math::quantile(complement(StudentsT(freedom), tail));
   }
   // An interval may be as good as unbounded, but JSON has no infinity.
   const auto bounded = [](double logarithm) {

@@ -39,20 +39,28 @@ std::string matrix_cell(const Tally& tally, std::size_t number) {
                      html_class(sound ? Tone::good : tone_of(worst)), number, tally.text());
 }
 
-std::string matrix_grid(const Report& report, const Matrix& matrix, const CellNumbers& numbers) {
-  std::set<std::string> substrates;
-  std::map<std::string, Status> worst_on;
+// The targets or the substrates, by name, but those with something to look at first.
+std::vector<std::string> axis_of(const Matrix& matrix, std::string Matrix::key_type::* part,
+                                 Status first_calm) {
+  std::map<std::string, Status> worst_of;
   for (const auto& [subject, cell] : matrix) {
-    substrates.insert(subject.second);
-    Status& worst = worst_on.try_emplace(subject.first, Status::waived).first->second;
+    Status& worst = worst_of.try_emplace(subject.*part, first_calm).first->second;
     worst = std::min(worst, cell.tally.worst());
   }
+  std::vector<std::string> names;
+  names.reserve(worst_of.size());
+  for (const auto& [name, worst] : worst_of) names.push_back(name);
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) { return worst_of.at(name); });
+  return names;
+}
+
+std::string matrix_grid(const Report& report, const Matrix& matrix, const CellNumbers& numbers) {
+  const auto targets = axis_of(matrix, &Matrix::key_type::first, Status::waived);
+  const auto substrates = axis_of(matrix, &Matrix::key_type::second, Status::warn);
   // Where every target has substrates of its own, a grid would be huge and nearly empty.
-  if (substrates.size() * worst_on.size() > 20 * matrix.size()) {
+  if (substrates.size() * targets.size() > 20 * matrix.size()) {
     return render_html(matrix_section(report));
   }
-  std::vector<std::pair<std::string, Status>> targets(worst_on.begin(), worst_on.end());
-  std::ranges::stable_sort(targets, {}, [](const auto& target) { return target.second; });
 
   std::string out =
       "<h2>Checks</h2>\n<div class=\"card scroll\" tabindex=\"0\"><table class=\"matrix\">\n"
@@ -61,7 +69,7 @@ std::string matrix_grid(const Report& report, const Matrix& matrix, const CellNu
     out += fmt::format("<th scope=\"col\">{}</th>", html_escaped(substrate));
   }
   out += "</tr></thead>\n";
-  for (const auto& [target, worst] : targets) {
+  for (const std::string& target : targets) {
     const bool emulated = report.targets.contains(target) && report.targets.at(target).emulated;
     out += fmt::format("<tr><th scope=\"row\">{}{}</th>", html_escaped(target),
                        emulated ? " <small>emulated</small>" : "");
@@ -108,9 +116,9 @@ std::string to_html(const Report& report) {
   const CellNumbers numbers = number_cells(matrix);
   const std::vector<CostGroup> groups = cost_groups_of(report);
 
-  std::string body = render_html(document_of(report, {verdict_section, warnings_section}));
+  std::string body = render_html(verdict_section(report));
   if (!matrix.empty()) body += matrix_grid(report, matrix, numbers);
-  body += render_html(failures_section(report));
+  body += render_html(document_of(report, {failures_section, warnings_section}));
   body += html_cost_charts(groups, matrix);
   body += html_scaling_charts(groups);
   body += render_html(document_of(

@@ -105,19 +105,28 @@ std::string chart(const std::string& title, const std::string& unit, const Famil
       html_escaped(title), html_escaped(unit), drawing, legend);
 }
 
+// "yield/10" and "scale/yield-10" both give "yield" and 10. A name with no size gives 0.
+std::pair<std::string, std::uint32_t> split_size(std::string_view name) {
+  if (constexpr std::string_view extra = "scale/"; name.starts_with(extra)) {
+    name.remove_prefix(extra.size());
+  }
+  const std::size_t separator = name.find_last_of("/-");
+  if (separator == std::string_view::npos) return {};
+  const char* end = name.data() + name.size();
+  std::uint32_t count = 0;
+  if (std::from_chars(name.data() + separator + 1, end, count).ptr != end) return {};
+  return {std::string(name.substr(0, separator)), count};
+}
+
 // By title and unit.
 std::map<std::pair<std::string, std::string>, Family> families_of(
     const std::vector<CostGroup>& groups) {
   std::map<std::pair<std::string, std::string>, Family> families;
   for (const CostGroup& group : groups) {
     const Key& key = group.first().key;
-    const std::size_t digits = key.name.rfind('/') + 1;
-    const char* end = key.name.data() + key.name.size();
-    std::uint32_t count = 0;
-    const auto parsed = std::from_chars(key.name.data() + digits, end, count);
-    if (group.first().emulated || parsed.ptr != end || count == 0) continue;
-    const std::string title =
-        key.name.substr(0, digits) + 'N' + (key.target.empty() ? "" : " on " + key.target);
+    const auto [stem, count] = split_size(key.name);
+    if (group.first().emulated || count == 0) continue;
+    const std::string title = stem + "/N" + (key.target.empty() ? "" : " on " + key.target);
     Family& family = families[{title, unit_of(group.first())}];
     for (const auto& [result, cost] : group.rows) {
       if (cost.value <= 0) continue;
@@ -137,10 +146,11 @@ std::string html_scaling_charts(const std::vector<CostGroup>& groups) {
     if (family.counts.size() > 1) charts += chart(subject.first, subject.second, family);
   }
   if (charts.empty()) return "";
-  return render_html({Heading{"Cost against the number of fibers"},
-                      Text("N runs along the bottom, and both axes are logarithmic. A level line "
-                           "means that one operation costs the same however many there are.",
-                           Tone::muted)}) +
+  return render_html(
+             {Heading{"Cost against the number of fibers"},
+              Text("N, along the bottom, counts fibers, or the timers, messages, connections or "
+                   "loops that a workload is about. Both axes are logarithmic.",
+                   Tone::muted)}) +
          "<div class=\"charts\">\n" + charts + "</div>\n";
 }
 

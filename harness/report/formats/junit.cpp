@@ -39,7 +39,6 @@ void add_case(pugi::xml_node suite, const std::string& suite_name, const Check& 
   pugi::xml_node node = suite.append_child("testcase");
   set(node, "classname", suite_name);
   set(node, "name", row.key.poller.empty() ? row.key.name : row.key.name + ' ' + row.key.poller);
-  set(node, "time", std::to_string(row.seconds));
 
   std::string text = row.message;
   if (row.status == Status::warn || row.status == Status::waived) {

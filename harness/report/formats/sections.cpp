@@ -67,6 +67,7 @@ Document findings_between(const Report& report, Status most_urgent, Status least
     Notice notice{{label, tone_of(row.status)}, finding.where(), row.message, row.rerun};
     if (row.status >= Status::waived) {
       notice.detail = row.message.substr(0, row.message.find('\n'));
+      if (finding.messages_differ) notice.detail = "on " + row.key.target + ": " + notice.detail;
       notice.rerun.clear();
     }
     if (finding.rows.size() > 1) notice.subject += " (" + counted(finding.rows.size(), "row") + ')';
@@ -184,19 +185,19 @@ Document native_costs_section(const Report& report) {
 
 Document emulated_costs_section(const Report& report) {
   Pivot pivot;
-  for (const Result& result : report.results) {
-    if (!result.emulated || result.samples.empty()) continue;
-    std::string figure = format_cost(median(result.samples), result);
-    if (result.against) figure += ", " + format_against(*result.against);
-    pivot.add(result, std::move(figure));
+  for (const Result* result : results_in_order(report)) {
+    if (!result->emulated || result->samples.empty()) continue;
+    std::string figure = format_cost(median(result->samples), *result);
+    if (result->against) figure += ", " + format_against(*result->against);
+    pivot.add(*result, std::move(figure));
   }
   return pivot.section("Costs, emulated", emulation_notice);
 }
 
 Document instructions_section(const Report& report) {
   Pivot pivot;
-  for (const Result& result : report.results) {
-    if (result.instructions) pivot.add(result, format_count(*result.instructions));
+  for (const Result* result : results_in_order(report)) {
+    if (result->instructions) pivot.add(*result, format_count(*result->instructions));
   }
   return pivot.section("Instructions per operation",
                        "These counts are exact, and the same on real hardware.");
