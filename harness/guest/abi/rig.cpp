@@ -118,7 +118,8 @@ void Rig::switch_to(Context& to) {
   prepare_departure(from, call.function, call.arguments);
   from.sp_on_return = xtc_probe_departure.sp + call.popped;
 
-  const std::optional<Fault> fault = observer_ != nullptr ? step_probe(*observer_) : run_probe();
+  const bool is_stepped = observer_ != nullptr && observer_->wants_steps();
+  const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
   from.departure = xtc_probe_departure;
   if (!has_arrived(to, fault) || (!to.started && !start_running(to))) return;
 

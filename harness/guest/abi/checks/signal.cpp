@@ -17,8 +17,7 @@ constexpr Word ample_handler_stack = 16 * 1024;
 class InterruptedTour final : StepObserver {
  public:
   explicit InterruptedTour(int limit) : limit_(limit) {
-    Rig rig({inspect_registers, inspect_entry, inspect_fp_control, inspect_teb},
-            limit > 0 ? this : nullptr);
+    Rig rig({inspect_registers, inspect_entry, inspect_fp_control, inspect_teb}, this);
     rig_ = &rig;
     rig.tour();
     rig.inspect_fences();
@@ -38,8 +37,11 @@ class InterruptedTour final : StepObserver {
   }
 
  private:
+  bool wants_steps() const override { return steps_ < limit_; }
+
   bool on_step(const Step& step) override {
-    if (steps_++ >= limit_ || step.signals_blocked) return false;
+    ++steps_;
+    if (step.signals_blocked) return false;
     const Word room = rig_->room_below(step.sp);
     last_pc_ = step.pc;
     last_was_on_stack_ = room > 0 || subject::owns_stacks;
@@ -73,6 +75,7 @@ CHECK("abi/signal", "A signal at any instruction of a switch does it no harm") {
   if (without_signals.has(Rig::derailed))
     fail("even without a signal, " + without_signals.explain());
 
+  stage("a signal at every instruction of the switch");
   const InterruptedTour everywhere(INT_MAX);
   Defects harm = everywhere.defects().beyond(without_signals);
   if (harm.empty()) {

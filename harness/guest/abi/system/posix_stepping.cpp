@@ -59,7 +59,7 @@ void on_trap(int signal, siginfo_t* info, void* context) {
                     &thread_mark != expected_mark};
     if (observer->on_step(step)) take_interrupt(context);
   }
-  if (filter.finished()) return;
+  if (filter.finished(*observer)) return;
   if (void* mask = new_mask_register(context)) mask_editor.before(mask);
   trap_after_next_instruction(context);
 }

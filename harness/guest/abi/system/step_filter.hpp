@@ -14,7 +14,7 @@ class StepFilter {
     return true;
   }
 
-  bool finished() const { return finished_; }
+  bool finished(const StepObserver& observer) const { return finished_ || !observer.wants_steps(); }
 
  private:
   int steps_ = 0;

@@ -39,6 +39,9 @@ class StepObserver {
   // with whatever the kernel would itself write to the interrupted stack.
   virtual bool on_step(const Step& step) = 0;
 
+  // On Windows and SPARC the trap itself writes to the stack, so only not stepping is harmless.
+  virtual bool wants_steps() const { return true; }
+
  protected:
   ~StepObserver() = default;
 };

@@ -51,7 +51,8 @@ LONG WINAPI on_exception(EXCEPTION_POINTERS* pointers) {
     begin_detour(context);
     return EXCEPTION_CONTINUE_EXECUTION;
   }
-  context.EFlags = filter.finished() ? context.EFlags & ~trap_flag : context.EFlags | trap_flag;
+  context.EFlags =
+      filter.finished(*observer) ? context.EFlags & ~trap_flag : context.EFlags | trap_flag;
   return EXCEPTION_CONTINUE_EXECUTION;
 }
 

@@ -19,6 +19,19 @@ constexpr Word bias = 2047;
 constexpr std::uint32_t system_call = 0x91d0206d;  // ta 0x6d
 constexpr std::uint32_t set_context = 0x91d0206f;  // ta 0x6f
 
+// The interrupted l0-l7 and i0-i7, which lie at the head of the signal frame.
+const Word* window(void* context) { return &at<Word>(address_of(context) - 192); }
+
+Word jump_target(void* context, std::uint32_t jmpl) {
+  const auto read = [&](Word number) -> Word {
+    if (number == 0) return 0;
+    return number < 16 ? state(context).sigc_regs.u_regs[number] : window(context)[number - 16];
+  };
+  const bool is_immediate = bits(jmpl, 13, 1) != 0;
+  return read(bits(jmpl, 14, 5)) +
+         (is_immediate ? signed_bits(jmpl, 0, 13) : read(bits(jmpl, 0, 5)));
+}
+
 }  // namespace
 
 const int trap_signal = SIGILL;
@@ -38,12 +51,11 @@ void* new_mask_register(void* context) {
 }
 
 // The kernel spills every window, the current one included, to where its stack pointer says. QEMU
-// does not, but has put the current one at the head of the signal frame.
+// does not.
 void take_interrupt(void* context) {
-  constexpr Word frame_head = 192;
   asm volatile("flushw" : : : "memory");
-  std::memcpy(&at<char>(state(context).sigc_regs.u_regs[o6] + bias),
-              &at<char>(address_of(context) - frame_head), 16 * sizeof(Word));
+  std::memcpy(&at<char>(state(context).sigc_regs.u_regs[o6] + bias), window(context),
+              16 * sizeof(Word));
 }
 
 // A branch only sets npc, so all that needs decoding is whether it annuls its delay slot.
@@ -52,6 +64,9 @@ Successors successors(void* context) {
   const std::uint32_t code = at<std::uint32_t>(registers.tpc);
   if (code == set_context)
     return {at<ucontext_t>(registers.u_regs[o0]).uc_mcontext.mc_gregs[MC_PC]};
+
+  // Linux sends SIGBUS for a jump to an unaligned address, but QEMU 7.2 gives up and exits.
+  if ((code & 0xc1f80000) == 0x81c00000 && jump_target(context, code) % 4 != 0) raise(SIGBUS);
 
   const Word format = bits(code, 22, 3);
   const bool annuls = bits(code, 29, 3) == 1 && format != 0 && format != 4;

@@ -1,0 +1,15 @@
+// The context of the switch that the mutants are made from, as offsets.
+#pragma once
+
+#define WORD __SIZEOF_POINTER__
+#define SAVED_SP 0
+#define RESUME (1 * WORD)
+#define ENTRY (2 * WORD)
+#define ARGUMENT (3 * WORD)
+#define FP_CONTROL (4 * WORD)
+#define X87_CONTROL (5 * WORD)
+#define STACK_BASE (6 * WORD)
+#define STACK_LIMIT (7 * WORD)
+#define DEALLOCATION_STACK (8 * WORD)
+#define REGISTERS (12 * WORD)
+#define CONTEXT_SIZE (REGISTERS + 512)
