@@ -27,7 +27,7 @@ endif()
 add_library(xtc-guest-abi OBJECT
   checks/entry.cpp checks/fp_control.cpp checks/hardening.cpp checks/registers.cpp
   checks/signal.cpp checks/teb.cpp checks/unwind.cpp
-  convention.cpp defects.cpp fenced.cpp patterns.cpp rig.cpp
+  context.cpp convention.cpp defects.cpp fenced.cpp patterns.cpp rig.cpp
   ${target_folder}/convention.cpp ${target_folder}/probe.S ${system})
 
 foreach(substrate IN LISTS XTC_SUBSTRATES)

@@ -91,6 +91,8 @@ struct Convention {
   bool has_teb = false;
   // Whether going from the instruction at `from` to the one at `to` would fault under BTI.
   bool (*misses_landing_pad)(Word from, Word to) = nullptr;
+  // Whether hardware, though not QEMU, faults at this instruction if the stack is misaligned.
+  bool (*needs_aligned_sp)(Word pc) = nullptr;
 };
 
 const Convention& convention();

@@ -12,8 +12,6 @@ Snapshot xtc_probe_arrival;
 
 namespace {
 
-constexpr Word no_handlers = ~Word{0};
-
 std::string describe_switch(const Context& from, const Context& to) {
   return text("switch %d, %s to %s%s", from.switch_number, from.name.c_str(),
               to.started ? "" : "the new ", to.name.c_str());
@@ -41,19 +39,9 @@ const char* describe_detour(Site reached, const Context& from, const Context& to
                     : "the switch returned instead of starting the new context";
 }
 
-// An entry function may write all over it, so nothing of the switch's can live there.
-void use_callee_area(const Context& fiber) {
-  const Word begin = fiber.frames_end + convention().stack.return_address;
-  const Word end = begin + convention().stack.callee_area;
-  if (subject::owns_stacks || end <= fiber.stack->end()) fill(begin, end, stack_poison);
-}
-
 }  // namespace
 
-Context::Context(std::string context_name)
-    : name(std::move(context_name)), memory(subject::context_size(), 0) {}
-
-std::string Hop::when() const { return describe_switch(from, to); }
+std::string Hop::when() const { return &from == &to ? "in make" : describe_switch(from, to); }
 
 Word callers_sp(const Snapshot& at_entry) {
   return at_entry.sp + convention().stack.bias + convention().stack.return_address;
@@ -86,51 +74,29 @@ Rig::~Rig() {
 }
 
 Context& Rig::spawn(const FiberPlan& plan) {
-  const std::size_t index = contexts_.size() - 1;
-  Context& fiber = contexts_.emplace_back(text("fiber %c", static_cast<char>('A' + index)));
-  fiber.stack.emplace(plan.stack_size, plan.poison, plan.stack_skew);
-  const bool second_entry = index % 2 == 1 && plan.body == nullptr;
-  fiber.entry_site = second_entry ? Site::entry_1 : Site::entry_0;
-  fiber.entry = address_of(plan.body != nullptr ? plan.body
-                           : second_entry       ? xtc_probe_entry_1
-                                                : xtc_probe_entry_0);
-  // The top bit of each half is set, to show a value that was cut short or sign-extended.
-  fiber.argument = scramble(~index) | 0x8000'0000'8000'0000;
-  if (defects_.has(derailed)) return fiber;
-
-  // Through the probe too, so that a crash in `make` is a finding like any other.
-  lay_out_frame(thread());
-  prepare_departure(thread(), address_of(make_fiber), {address_of(&fiber)});
-  if (const std::optional<Fault> fault = run_probe()) {
-    derail("make crashed with " + describe_fault(*fault), "");
-  }
-  return fiber;
+  if (contexts_.size() % 2 == 1) return make(plan, xtc_probe_entry_0, Site::entry_0);
+  return make(plan, xtc_probe_entry_1, Site::entry_1);
 }
 
 void Rig::switch_to(Context& to) {
   if (defects_.has(derailed)) return;
   Context& from = *running_;
-  from.switch_number = number_next_switch(from.name);
-  lay_out_frame(from);
-  const std::uint64_t value = to.started ? scramble(from.guard[0]) : to.argument;
-  const subject::Call call =
-      subject::switch_call({from.memory.data(), to.memory.data(), value, from.result});
-  prepare_departure(from, call.function, call.arguments);
-  from.sp_on_return = xtc_probe_departure.sp + call.popped;
-
-  const bool is_stepped = observer_ != nullptr && observer_->wants_steps();
-  const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
-  from.departure = xtc_probe_departure;
-  if (!has_arrived(to, fault) || (!to.started && !start_running(to))) return;
+  const bool at_entry = !to.started;
+  const std::uint64_t value = at_entry ? to.argument : scramble(to.guard[0]);
+  if (!fly(to, value) || (at_entry && !start_running(to))) return;
 
   const Snapshot& arrival = xtc_probe_arrival;
-  const Hop hop{from, to, arrival, !to.started,
-                subject::receive(from.memory.data(), arrival, !to.started, value, to.result)};
-  for (const Inspection inspect : inspections_) inspect(hop, defects_);
-  if (!to.started) use_callee_area(to);
+  inspect({from, to, arrival, at_entry,
+           subject::receive(from.memory.data(), arrival, at_entry, value, to.result)});
+  if (at_entry) use_callee_area(to);
   to.started = true;
   to.teb = arrival.teb;
   running_ = &to;
+}
+
+void Rig::end_in(void (*entry)()) {
+  Context& fiber = make({}, entry, Site::entry_0);
+  if (!defects_.has(derailed) && fly(fiber, fiber.argument)) running_ = &fiber;
 }
 
 void Rig::tour(const FiberPlan& plan) {
@@ -164,46 +130,51 @@ void Rig::inspect_fences() {
   }
 }
 
-// From the stack pointer upward: the callee's area, the probe's, a result, the guard. The depth
-// varies by the smallest step that the ABI allows.
-void Rig::lay_out_frame(Context& from) {
-  const StackRules& stack = convention().stack;
-  const Word depth = stack.alignment * (scramble(from.switch_number) % 8);
-  from.guard_address = (from.frames_end & -Word{16}) - depth - sizeof(FrameGuard);
-  from.result = from.guard_address - 16;
-  fill(from.result - stack.probe_area - stack.callee_area, from.guard_address, 0);
-  for (std::size_t i = 0; i < from.guard.size(); ++i) {
-    from.guard[i] = scramble(scramble(from.switch_number) + i);
+// Through the probe too, so that a fault in `make` is a finding like any other.
+Context& Rig::make(const FiberPlan& plan, void (*entry)(), Site site) {
+  const std::size_t index = contexts_.size() - 1;
+  Context& fiber = contexts_.emplace_back(text("fiber %c", static_cast<char>('A' + index)));
+  fiber.stack.emplace(plan.stack_size, plan.poison, plan.stack_skew);
+  fiber.entry = address_of(entry);
+  fiber.entry_site = site;
+  // The top bit of each half is set, to show a value that was cut short or sign-extended.
+  fiber.argument = scramble(~index) | 0x8000'0000'8000'0000;
+  if (defects_.has(derailed)) return fiber;
+
+  Context& maker = thread();
+  lay_out_frame(maker);
+  prepare_departure(maker, {address_of(make_fiber), {address_of(&fiber)}});
+  if (const std::optional<Fault> fault = run_probe()) {
+    derail("make crashed with " + describe_fault(*fault), "");
+  } else {
+    maker.departure = xtc_probe_departure;
+    inspect({maker, maker, xtc_probe_arrival, false, std::nullopt});
   }
-  at<FrameGuard>(from.guard_address) = from.guard;
+  return fiber;
 }
 
-void Rig::prepare_departure(Context& from, Word function, const std::array<Word, 3>& arguments) {
-  const StackRules& stack = convention().stack;
-  const Word sp = from.result - stack.probe_area - stack.callee_area;
-  if (convention().passing.on_stack) at<std::array<Word, 3>>(sp) = arguments;
+// One switch, which is true if it arrived where it should.
+bool Rig::fly(Context& to, std::uint64_t value) {
+  Context& from = *running_;
+  from.switch_number = number_next_switch(from.name);
+  lay_out_frame(from);
+  prepare_departure(
+      from, subject::switch_call({from.memory.data(), to.memory.data(), value, from.result}));
+  const bool is_stepped = observer_ != nullptr && observer_->wants_steps();
+  const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
+  from.departure = xtc_probe_departure;
 
-  Snapshot& departure = xtc_probe_departure;
-  departure.site = from.switch_number % 3 != 1 ? Site::return_0 : Site::return_1;
-  departure.pc = function;
-  departure.sp = sp - stack.bias;
-  departure.arguments = arguments;
-  departure.fp_control = from.fp_control;
-  departure.teb = from.teb;
-  // Only Wine has this list, so a switch is never blamed for it.
-  departure.teb.exception_list = no_handlers;
-  departure.registers = xtc_probe_driver.registers;  // for the reserved ones
-  plant_patterns(departure, from.switch_number);
-}
-
-bool Rig::has_arrived(const Context& to, const std::optional<Fault>& fault) {
   const Site reached = xtc_probe_arrival.site;
   if (fault) {
-    derail("it crashed with " + describe_fault(*fault), describe_switch(*running_, to));
+    derail("it crashed with " + describe_fault(*fault), describe_switch(from, to));
   } else if (reached != (to.started ? to.departure.site : to.entry_site)) {
-    derail(describe_detour(reached, *running_, to), describe_switch(*running_, to));
+    derail(describe_detour(reached, from, to), describe_switch(from, to));
   }
   return !defects_.has(derailed);
+}
+
+void Rig::inspect(const Hop& hop) {
+  for (const Inspection inspection : inspections_) inspection(hop, defects_);
 }
 
 bool Rig::start_running(Context& fiber) {

@@ -6,11 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/guest/abi/convention.hpp"
+#include "harness/guest/abi/context.hpp"
 #include "harness/guest/abi/defects.hpp"
-#include "harness/guest/abi/fenced.hpp"
 #include "harness/guest/abi/patterns.hpp"
-#include "harness/guest/abi/subject.hpp"
 #include "harness/guest/abi/system/system.hpp"
 
 namespace xtc::guest::abi {
@@ -19,39 +17,10 @@ struct FiberPlan {
   std::size_t stack_size = 64 * 1024;
   std::size_t stack_skew = 0;
   std::uint32_t poison = stack_poison;
-  // Compiled code to run first. It must end by calling xtc_probe_entry_0.
-  void (*body)() = nullptr;
 };
 
-// The bytes of a caller's frame that are none of the switch's business.
-using FrameGuard = std::array<std::uint64_t, 8>;
-
-struct Context {
-  explicit Context(std::string context_name);
-
-  std::string name;
-  Fenced memory;
-  std::optional<Fenced> stack;                     // not the thread's
-  FpSetting fp_control = convention().fp.initial;  // what it runs under; a check may change it
-
-  Word entry = 0;
-  Site entry_site{};
-  std::uint64_t argument = 0;
-  bool started = false;
-
-  Word frames_end = 0;  // its frames lie below this
-  Teb teb{};
-
-  // As of its latest switch away.
-  int switch_number = 0;
-  Snapshot departure{};
-  Word sp_on_return = 0;
-  Word result = 0;
-  Word guard_address = 0;
-  FrameGuard guard{};
-};
-
-// One switch that reached the place where it should.
+// One switch that reached the place where it should. A call of `make` is a hop from the thread to
+// itself.
 struct Hop {
   const Context& from;
   const Context& to;
@@ -92,6 +61,10 @@ class Rig {
   // from a fiber, between fibers, and to and from the thread.
   void tour(const FiberPlan& plan = {});
 
+  // Starts a fiber at compiled code, which must end by calling xtc_probe_entry_0. There is no way
+  // back to the thread's context from there, so it is the last thing that a check does.
+  void end_in(void (*entry)());
+
   // How much of a stack lies below `sp`; 0 if it is on none of the rig's.
   Word room_below(Word sp) const;
 
@@ -99,9 +72,9 @@ class Rig {
   const Defects& defects() const { return defects_; }
 
  private:
-  void prepare_departure(Context& from, Word function, const std::array<Word, 3>& arguments);
-  void lay_out_frame(Context& from);
-  bool has_arrived(const Context& to, const std::optional<Fault>& fault);
+  Context& make(const FiberPlan& plan, void (*entry)(), Site site);
+  bool fly(Context& to, std::uint64_t value);
+  void inspect(const Hop& hop);
   bool start_running(Context& fiber);
   void derail(const std::string& summary, const std::string& detail);
 

@@ -67,6 +67,27 @@ Defects tour_of(const FiberPlan& plan) {
   return rig.defects();
 }
 
+struct AlignmentWatch final : StepObserver {
+  bool on_step(const Step& step) override {
+    const bool misaligned = step.sp % convention().stack.alignment != 0;
+    if (misaligned && culprit == 0 && convention().needs_aligned_sp(step.pc)) culprit = step.pc;
+    return false;
+  }
+
+  Word culprit = 0;
+};
+
+void check_alignment_within_switch() {
+  AlignmentWatch watch;
+  Rig({}, &watch).tour();
+  if (watch.culprit == 0) return;
+  fail(
+      text("%s goes through a misaligned stack pointer, which QEMU allows but hardware answers "
+           "with SIGBUS. %s: whenever it is used to reach memory, the stack pointer is 0 mod %u",
+           describe_code(watch.culprit).c_str(), convention().document,
+           static_cast<unsigned>(convention().stack.alignment)));
+}
+
 }  // namespace
 
 void inspect_entry(const Hop& hop, Defects& defects) {
@@ -80,8 +101,9 @@ void inspect_entry(const Hop& hop, Defects& defects) {
 CHECK("abi/entry", "A new context starts as a called function does, inside its own stack") {
   constexpr std::size_t usual = FiberPlan{}.stack_size;
   tour_of({.stack_size = usual}).fail_if_any();
-  tour_of({.stack_size = usual / 4 + 16}).fail_if_any();
+  tour_of({.stack_size = usual / 2 + 16}).fail_if_any();
   tour_of({.stack_size = 4 * usual, .stack_skew = 48}).fail_if_any();
+  if (convention().needs_aligned_sp != nullptr) check_alignment_within_switch();
 
   for (const std::size_t excess : {8, 4, 1}) {
     const Defects defects = tour_of({.stack_size = usual + excess});

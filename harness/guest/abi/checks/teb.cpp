@@ -57,7 +57,7 @@ CHECK("abi/teb", "On Windows, the TEB describes the stack that is running") {
   if (!convention().has_teb) skip("only Windows has a TEB");
   Rig rig({inspect_teb});
   rig.tour();
-  rig.tour({.stack_size = 16 * 1024});
+  rig.tour({.stack_size = 32 * 1024});
   rig.defects().fail_if_any();
 }
 

@@ -43,7 +43,7 @@ constexpr const char* advice =
 
 void check_unwinder() {
   Rig rig({});
-  rig.switch_to(rig.spawn({.body = unwind_in_fiber}));
+  rig.end_in(unwind_in_fiber);
   const std::string trouble = rig.defects().explain();
   if (progress == Progress::entered) {
     fail("an exception cannot be thrown and caught inside a fiber: " + trouble);
@@ -53,7 +53,6 @@ void check_unwinder() {
               advice));
   }
   if (frames >= too_many_frames) fail(text("a backtrace in a fiber never ends. %s", advice));
-  rig.switch_to(rig.thread());
   rig.defects().fail_if_any();
 }
 
@@ -85,16 +84,18 @@ void inspect_frame_chain(const Hop& hop, Defects& defects) {
   }
 }
 
-}  // namespace
-
-CHECK("abi/unwind", "Exceptions and backtraces work inside a fiber, and stop at its entry") {
-  check_unwinder();
-  if (!convention().frame_chain) return;
-
+void check_frame_chain() {
   Rig rig({inspect_frame_chain});
   rig.tour();
   if (rig.defects().has(Rig::derailed)) rig.defects().fail_if_any();
   if (!rig.defects().empty()) warn(rig.defects().explain());
+}
+
+}  // namespace
+
+CHECK("abi/unwind", "Exceptions and backtraces work inside a fiber, and stop at its entry") {
+  if (convention().frame_chain) check_frame_chain();
+  check_unwinder();
 }
 
 }  // namespace xtc::guest::abi

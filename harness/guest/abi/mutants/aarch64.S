@@ -43,6 +43,10 @@ function xtc_context_switch
   str x30, [sp, -8]
   ldr x30, [sp, -8]
 #endif
+#ifdef FAULT_half_push
+  str x30, [sp, -8]!
+  ldr x30, [sp], 8
+#endif
 #ifdef FAULT_no_landing_pad
   br x30
 #endif

@@ -13,3 +13,9 @@
 #define DEALLOCATION_STACK (8 * WORD)
 #define REGISTERS (12 * WORD)
 #define CONTEXT_SIZE (REGISTERS + 512)
+
+// Two switches have a bad stack pointer for a moment, and one of them blocks signals meanwhile.
+#if defined(VARIANT_blocks_signals) || defined(FAULT_unblocks_early)
+#define WRAPPED
+#define FAULT_bad_sp
+#endif

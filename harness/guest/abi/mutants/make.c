@@ -1,4 +1,5 @@
 // `make` for every target's switch in this folder, with the faults that need no assembly.
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +46,23 @@ static void misbehave(void) {
 #endif
 }
 
+#ifdef WRAPPED
+// The switch behind calls of the C library, which the stepping has to follow in and out of.
+void mutant_switch(void* from, void* to);
+
+void xtc_context_switch(void* from, void* to) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
+#ifdef FAULT_unblocks_early
+  sigprocmask(SIG_SETMASK, &before, NULL);
+#endif
+  mutant_switch(from, to);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+}
+#endif
+
 void xtc_context_make(void* context, void* stack_base, size_t size, void (*entry)(void*),
                       void* argument) {
   char* const base = stack_base;
@@ -68,6 +86,8 @@ void xtc_context_make(void* context, void* stack_base, size_t size, void (*entry
   base[size] = 0;
 #elif defined(FAULT_write_below)
   base[-4096] = 0;
+#elif defined(FAULT_make_clobbers)
+  __asm__ volatile("notq %r15");
 #elif defined(FAULT_small_context)
   FIELD(CONTEXT_SIZE) = 0;
 #endif

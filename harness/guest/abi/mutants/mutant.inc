@@ -12,6 +12,10 @@
 
 #include "context.h"
 
+#ifdef WRAPPED
+#define xtc_context_switch mutant_switch
+#endif
+
 .macro bank save, restore, size, names:vararg
   .irp r, \names
     .ifnc \r, LOSE

@@ -29,6 +29,13 @@ bool misses_landing_pad(Word from, Word to) {
   return !(is_tail_call && (target == bti_c || target == paciasp || target == pacibsp));
 }
 
+// Any load or store whose base register is sp.
+bool needs_aligned_sp(Word pc) {
+  const std::uint32_t code = at<std::uint32_t>(pc);
+  const bool is_literal_load = (code & 0x3b000000) == 0x18000000;
+  return (code & 0x0a000000) == 0x08000000 && !is_literal_load && (code >> 5 & 31) == 31;
+}
+
 }  // namespace
 
 const Convention& convention() {
@@ -46,6 +53,7 @@ const Convention& convention() {
                         {"the FPCR's trap mask", 0, 0x00001f00}}},
       .frame_chain = FrameChain{"x29", 0},
       .misses_landing_pad = misses_landing_pad,
+      .needs_aligned_sp = needs_aligned_sp,
   };
   return rules;
 }
