@@ -35,7 +35,7 @@ void begin_detour(CONTEXT& context) {
   context.EFlags &= ~(trap_flag | direction_flag);
 }
 
-LONG WINAPI on_exception(EXCEPTION_POINTERS* pointers) {
+LONG WINAPI on_step_exception(EXCEPTION_POINTERS* pointers) {
   CONTEXT& context = *pointers->ContextRecord;
   if (handler_is_called) {
     handler_is_called = false;
@@ -62,7 +62,7 @@ std::optional<Fault> step_probe(StepObserver& step_observer) {
   observer = &step_observer;
   filter = {};
   interrupted = {};
-  void* handler = AddVectoredExceptionHandler(1, on_exception);
+  void* handler = AddVectoredExceptionHandler(1, on_step_exception);
   call_handler();
   const std::optional<Fault> fault = run_probe();
   RemoveVectoredExceptionHandler(handler);
