@@ -30,7 +30,7 @@ add_library(xtc-guest-abi OBJECT
   context.cpp convention.cpp defects.cpp fenced.cpp patterns.cpp rig.cpp
   ${target_folder}/convention.cpp ${target_folder}/probe.S ${system})
 # Each target's first run waits for this, and most of the time goes on the standard headers.
-set_target_properties(xtc-guest-abi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(xtc-guest-abi PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
 foreach(substrate IN LISTS XTC_SUBSTRATES)
   target_sources(xtc-guest-${substrate} PRIVATE subjects/substrate.cpp $<TARGET_OBJECTS:xtc-guest-abi>)

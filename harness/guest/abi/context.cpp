@@ -35,7 +35,8 @@ void prepare_departure(Context& from, const subject::Call& call) {
   departure.teb = from.teb;
   // Only Wine has this list, so a switch is never blamed for it.
   departure.teb.exception_list = ~Word{0};
-  departure.registers = xtc_probe_driver.registers;  // for the reserved ones
+  static const auto reserved_values = xtc_probe_driver.registers;
+  departure.registers = reserved_values;
   plant_patterns(departure, from.switch_number);
   from.sp_on_return = departure.sp + call.popped;
 }

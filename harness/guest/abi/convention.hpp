@@ -12,11 +12,11 @@
 namespace xtc::guest::abi {
 
 enum class Role {
-  saved,         // callee-saved: gets a pattern
-  field,         // the same, four bits wide
-  outer_window,  // the same, one SPARC window further out
-  reserved,      // the same in every context: gets no pattern
-  toc,           // reserved, but a function's global entry point sets it for itself
+  saved,             // callee-saved: gets a pattern
+  field,             // the same, four bits wide
+  outer_window,      // the same, one SPARC window further out
+  reserved,          // the same in every context: gets no pattern
+  loosely_reserved,  // the same, but judged only where a switch returns
 };
 
 struct Register {

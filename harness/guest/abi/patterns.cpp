@@ -8,7 +8,9 @@ namespace {
 
 std::vector<std::string> switchers;
 
-bool takes_pattern(const Register& r) { return r.role != Role::reserved && r.role != Role::toc; }
+bool takes_pattern(const Register& r) {
+  return r.role != Role::reserved && r.role != Role::loosely_reserved;
+}
 
 void write_pattern(unsigned char* bytes, const Register& r, int switch_number) {
   if (r.role == Role::field) {

@@ -41,7 +41,7 @@ const char* describe_detour(Site reached, const Context& from, const Context& to
 
 }  // namespace
 
-std::string Hop::when() const { return &from == &to ? "in make" : describe_switch(from, to); }
+std::string Hop::when() const { return is_make() ? "in make" : describe_switch(from, to); }
 
 Word callers_sp(const Snapshot& at_entry) {
   return at_entry.sp + convention().stack.bias + convention().stack.return_address;
@@ -59,9 +59,9 @@ Rig::Rig(std::vector<Inspection> inspections, StepObserver* observer)
       running_(&contexts_.emplace_back("the thread")) {
   [[maybe_unused]] static const bool catching = (catch_faults(), true);
   subject::adopt_thread(thread().memory.data());
-  xtc_probe_capture();
   thread().started = true;
   thread().frames_end = address_of(thread_stack_.data() + thread_stack_.size());
+  xtc_probe_capture();
   thread().teb = xtc_probe_driver.teb;
 }
 

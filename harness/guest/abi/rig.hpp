@@ -28,6 +28,8 @@ struct Hop {
   bool at_entry;
   std::optional<subject::Handover> handover;
 
+  bool is_make() const { return &from == &to; }
+
   // "switch 2, fiber A to the thread"
   std::string when() const;
 };

@@ -123,8 +123,10 @@ void inspect_flags(const Hop& hop, Defects& defects) {
 
 void inspect_registers(const Hop& hop, Defects& defects) {
   for (const Register& r : convention().registers) {
-    if (r.role == Role::reserved || (r.role == Role::toc && !hop.at_entry)) {
+    if (r.role == Role::reserved) {
       inspect_reserved(r, hop, defects);
+    } else if (r.role == Role::loosely_reserved) {
+      if (!hop.at_entry && !hop.is_make()) inspect_reserved(r, hop, defects);
     } else if (!hop.at_entry &&
                (r.role != Role::outer_window || hop.arrival.has_outer_window != 0)) {
       inspect_saved(r, hop, defects);

@@ -6,13 +6,15 @@ const Convention& convention() {
   static const Convention rules{
       .document = "Power ELFv2 ABI",
       .callee_saved = "r14-r31, f14-f31, v20-v31 and cr2-cr4",
-      .registers = Registers()
-                       .numbered("r", 14, 31, 8)
-                       .numbered("f", 14, 31, 8)
-                       .numbered("v", 20, 31, 16)
-                       .named({"r2"}, 8, Role::toc)
-                       .named({"r13"}, 8, Role::reserved)
-                       .numbered("cr", 2, 4, 1, Role::field),
+      .registers =
+          Registers()
+              .numbered("r", 14, 31, 8)
+              .numbered("f", 14, 31, 8)
+              .numbered("v", 20, 31, 16)
+              .named({"r2"}, 8, Role::loosely_reserved)  // a function works it out from r12
+
+              .named({"r13"}, 8, Role::reserved)
+              .numbered("cr", 2, 4, 1, Role::field),
       .stack = {.alignment = 16,
                 .red_zone = 288,
                 .callee_area = 32,

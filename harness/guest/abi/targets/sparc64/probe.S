@@ -60,6 +60,7 @@
 begin_probe
 
 function xtc_probe_capture
+  mov 6, %g6  // it is whatever the C library left there, and zero would hide a switch that clears it
   store xtc_probe_driver
   retl
    nop
@@ -74,6 +75,7 @@ function xtc_probe_run
   save %sp, -FRAME, %sp
   window load_unless_link, INNER
   stx %i6, [%g1 + INNER + 14 * 8]
+  ldx [%g1 + GLOBALS], %g6
   ldx [%g1 + SNAPSHOT_FP_CONTROL(0)], %fsr
   stx %fsr, [%g1 + SNAPSHOT_FP_CONTROL(0)]
   ldx [%g1 + SNAPSHOT_ARGUMENT(0)], %o0
