@@ -11,7 +11,7 @@ const Convention& convention() {
                        .numbered("i", 0, 7, 8)
                        .numbered("l", 0, 7, 8, Role::outer_window)
                        .numbered("i", 0, 7, 8, Role::outer_window)
-                       .named({"g6"}, 8, Role::loosely_reserved)  // glibc's memcpy uses it
+                       .named({"g6"}, 8, Role::loosely_reserved)  // glibc uses it as scratch
                        .named({"g7"}, 8, Role::reserved),
       .stack = {.alignment = 16,
                 .bias = 2047,
