@@ -37,11 +37,13 @@ class InterruptedTour final : StepObserver {
   }
 
  private:
-  bool wants_steps() const override { return steps_ < limit_; }
+  // Stepping goes on past the limit where it can, since it also catches crashes that kill QEMU.
+  bool wants_steps() const override {
+    return steps_ < limit_ || (limit_ > 0 && !steps_use_the_stack);
+  }
 
   bool on_step(const Step& step) override {
-    ++steps_;
-    if (step.signals_blocked) return false;
+    if (++steps_ > limit_ || step.signals_blocked) return false;
     const Word room = rig_->room_below(step.sp);
     last_pc_ = step.pc;
     last_was_on_stack_ = room > 0 || subject::owns_stacks;

@@ -24,7 +24,7 @@ _Unwind_Reason_Code count_frame(_Unwind_Context*, void*) {
   return ++frames < too_many_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-[[gnu::no_sanitize("address", "thread")]] void unwind_in_fiber() {
+__attribute__((no_sanitize("address", "thread"))) void unwind_in_fiber() {
   progress = Progress::entered;
   try {
     throw_one();

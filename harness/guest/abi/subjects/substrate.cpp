@@ -12,7 +12,7 @@ Selected::Context& as_context(void* memory) { return *static_cast<Selected::Cont
 
 // An inline switch leaves the saving to the compiler, by naming what it clobbers. Here that
 // becomes a function's prologue, so a register missing from the list is one that the probe loses.
-[[gnu::no_sanitize("address", "thread", "undefined")]] void swap(void* from, void* to) {
+__attribute__((no_sanitize("address", "thread", "undefined"))) void swap(void* from, void* to) {
   Selected::swap(*static_cast<Selected::Context*>(from), *static_cast<Selected::Context*>(to));
 }
 

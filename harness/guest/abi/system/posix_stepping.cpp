@@ -66,6 +66,8 @@ void on_trap(int signal, siginfo_t* info, void* context) {
 
 }  // namespace
 
+const bool steps_use_the_stack = false;
+
 std::optional<Fault> step_probe(StepObserver& step_observer) {
   observer = &step_observer;
   filter = {};

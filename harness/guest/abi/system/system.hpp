@@ -39,12 +39,15 @@ class StepObserver {
   // with whatever the kernel would itself write to the interrupted stack.
   virtual bool on_step(const Step& step) = 0;
 
-  // On Windows and SPARC the trap itself writes to the stack, so only not stepping is harmless.
+  // False lets the switch run on unobserved.
   virtual bool wants_steps() const { return true; }
 
  protected:
   ~StepObserver() = default;
 };
+
+// Whether each step writes below the stack pointer, whatever its observer does.
+extern const bool steps_use_the_stack;
 
 // Past this a switch runs on unobserved: stepping a load-reserved loop would never end.
 constexpr int max_steps_per_switch = 2000;

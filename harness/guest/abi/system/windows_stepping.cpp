@@ -58,6 +58,8 @@ LONG WINAPI on_step_exception(EXCEPTION_POINTERS* pointers) {
 
 }  // namespace
 
+const bool steps_use_the_stack = true;
+
 std::optional<Fault> step_probe(StepObserver& step_observer) {
   observer = &step_observer;
   filter = {};

@@ -26,7 +26,8 @@ bool misses_landing_pad(Word from, Word to) {
   if (target == bti_j || target == bti_jc) return false;
   const std::uint32_t through = branch >> 5 & 31;
   const bool is_tail_call = through == 16 || through == 17;
-  return !(is_tail_call && (target == bti_c || target == paciasp || target == pacibsp));
+  const bool is_function_entry = target == bti_c || target == paciasp || target == pacibsp;
+  return !is_tail_call || !is_function_entry;
 }
 
 // Any load or store whose base register is sp.
