@@ -1,9 +1,15 @@
 # Descriptor waits, suspending I/O and the bare poller's API.
-set(io_sources api.cpp bare_poller.cpp drivers.cpp operation.cpp reactor.cpp socket.cpp)
-target_sources(xtc-core PRIVATE ${io_sources} network.cpp ${CMAKE_CURRENT_SOURCE_DIR}/system/${system}.cpp)
-set_source_files_properties(${io_sources} TARGET_DIRECTORY xtc-core PROPERTIES UNITY_GROUP io)
-if(NOT WIN32)
+
+# As one unit, a transfer inlines all the way down to its system call; api.cpp says why.
+set(transfer_path api.cpp drivers.cpp operation.cpp socket.cpp)
+set(waiting bare_poller.cpp reactor.cpp)
+if(WIN32)
+  target_sources(xtc-core PRIVATE system/windows.cpp)
+else()
+  list(APPEND transfer_path system/posix.cpp)
   # Or fstat fails for a large file on a 32-bit system.
-  set_source_files_properties(system/posix.cpp TARGET_DIRECTORY xtc-core
-    PROPERTIES COMPILE_DEFINITIONS _FILE_OFFSET_BITS=64)
+  target_compile_definitions(xtc-core PRIVATE _FILE_OFFSET_BITS=64)
 endif()
+target_sources(xtc-core PRIVATE ${transfer_path} ${waiting} network.cpp)
+set_source_files_properties(${transfer_path} TARGET_DIRECTORY xtc-core PROPERTIES UNITY_GROUP transfer)
+set_source_files_properties(${waiting} TARGET_DIRECTORY xtc-core PROPERTIES UNITY_GROUP waiting)

@@ -22,7 +22,7 @@ int perform_in_fiber(xtc_io_request_t& request, Task& self) {
   }
 }
 
-int perform_in_thread(xtc_io_request_t& request) {
+[[gnu::noinline]] int perform_in_thread(xtc_io_request_t& request) {
   Operation operation(request, nullptr);
   for (;;) {
     int status = operation.advance();

@@ -83,7 +83,7 @@ int Operation::locate() {
 }
 
 // The reactor knows of xtc_close; a plain close shows only in the file that has the number now.
-bool Operation::has_been_closed() const {
+[[gnu::noinline]] bool Operation::has_been_closed() const {
   if (!has_waited_) return false;
   return (loop_ != nullptr && loop_->reactor().incarnation(fd()) != incarnation_) ||
          system::identity(fd()) != identity_;
@@ -167,7 +167,7 @@ int Operation::collect_parcel() {
   return XTC_OK;
 }
 
-int Operation::accept() {
+[[gnu::noinline]] int Operation::accept() {
   int client = -1;
   int status = system::accept_one(descriptor_, client);
   if (status != XTC_OK) return status;
@@ -180,7 +180,7 @@ int Operation::accept() {
   return status;
 }
 
-int Operation::connect() {
+[[gnu::noinline]] int Operation::connect() {
   if (started_) return system::finish_connect(fd());
   const auto* address = static_cast<const sockaddr*>(request_.data);
   const int status = system::start_connect(descriptor_, address, request_.size);
@@ -188,7 +188,7 @@ int Operation::connect() {
   return status;
 }
 
-int Operation::dial() {
+[[gnu::noinline]] int Operation::dial() {
   int status = XTC_OK;
   if (std::exchange(started_, true)) {
     status = system::finish_connect(dialed_);

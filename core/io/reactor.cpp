@@ -89,17 +89,9 @@ int Reactor::create(const char* poller, std::unique_ptr<Reactor>& out) noexcept 
   return XTC_E_NOMEM;
 }
 
-int Reactor::poll(int64_t timeout_ns) {
-  if (!due_.empty()) timeout_ns = 0;
-  may_block_ = timeout_ns != 0;
-  const int status = poller_->wait(timeout_ns);
-  fire(due_);
-  return status;
-}
-
 void Reactor::wakeup() { poller_->wakeup(); }
 
-int Reactor::arm(FdWait& wait) {
+[[gnu::flatten]] int Reactor::arm(FdWait& wait) {
   if (wait.fd < 0 || !is_interest(wait.interest)) return XTC_E_INVAL;
   Slot* slot = nullptr;
   int status = find_or_add(wait.fd, slot);
@@ -188,7 +180,7 @@ Reactor::Slot* Reactor::find(int fd) const {
   return pages_[page].get() + static_cast<unsigned>(fd) % kSlotsPerPage;
 }
 
-int Reactor::add_page(int fd) try {
+[[gnu::noinline]] int Reactor::add_page(int fd) try {
   // Or a wild number would size the table.
   if (!system::is_open(fd)) return system::failure_with(EBADF);
   const size_t page = static_cast<unsigned>(fd) / kSlotsPerPage;
@@ -209,7 +201,7 @@ int Reactor::find_or_add(int fd, Slot*& slot) {
 
 // If the back end does not take the new watch, nothing is watched, and those who were waiting fire
 // at the next poll and find out why.
-int Reactor::watch(Slot& slot, uint32_t interest) {
+[[gnu::noinline]] int Reactor::watch(Slot& slot, uint32_t interest) {
   if (interest == 0 && slot.watch.interest == 0) return XTC_OK;
   const Watch from = slot.watch;
   ++slot.watch.token.serial;
@@ -233,7 +225,7 @@ int Reactor::watch(Slot& slot, uint32_t interest) {
   return status;
 }
 
-void Reactor::on_event(Token token, uint32_t events, Afterwards afterwards) {
+[[gnu::flatten]] void Reactor::on_event(Token token, uint32_t events, Afterwards afterwards) {
   Slot* slot = find(token.fd);
   if (slot == nullptr || slot->watch.token.serial != token.serial) return;
   const uint32_t was_watched = slot->watch.interest;
@@ -259,7 +251,7 @@ void Reactor::on_event(Token token, uint32_t events, Afterwards afterwards) {
   fire(ready);
 }
 
-void Reactor::on_transfer(int fd, uint32_t events) {
+[[gnu::flatten]] void Reactor::on_transfer(int fd, uint32_t events) {
   move_if(find(fd)->waits, due_, [events](FdWait& wait) {
     wait.revents = seen_by(wait.interest, events);
     return wait.revents != 0;

@@ -50,7 +50,13 @@ class Reactor final : Poller::Listener {
 
   // Calls back what is ready. 0 does not wait, and a negative timeout waits for ever. May return
   // early, as on a signal.
-  int poll(int64_t timeout_ns);
+  [[gnu::always_inline]] int poll(int64_t timeout_ns) {
+    if (!due_.empty()) timeout_ns = 0;
+    may_block_ = timeout_ns != 0;
+    const int status = poller_->wait(timeout_ns);
+    if (!due_.empty()) fire(due_);
+    return status;
+  }
 
   // Ends the present or the next poll. Safe from any thread.
   void wakeup();

@@ -69,9 +69,10 @@ int Socket::close(xtc_socket_t* handle) {
 }
 
 int Socket::bind(Loop* loop) {
-  if (loop != nullptr && lease_.reactor == &loop->reactor()) [[likely]] {
-    return XTC_OK;
-  }
+  return loop != nullptr && lease_.reactor == &loop->reactor() ? XTC_OK : move_to(loop);
+}
+
+[[gnu::noinline]] int Socket::move_to(Loop* loop) {
   if (lease_.reactor != nullptr) {
     // A loop that is idle belongs to whoever holds its inbox's mutex.
     std::unique_lock lock(home_->mutex, std::defer_lock);

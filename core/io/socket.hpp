@@ -44,6 +44,7 @@ class Socket {
   void finish_sending();
 
  private:
+  int move_to(Loop* loop);
   bool courier_has_more_to_come(bool will_wait);
   void note_transfer(int status);
 

@@ -50,7 +50,7 @@ auto without_blocking(Descriptor socket, Call call) {
 // a moment could fail another process's write, so it is asked instead: once it is ready, a read
 // does not block, nor does a write of up to PIPE_BUF bytes.
 template <class Call>
-int transfer_on_file(int fd, uint32_t direction, size_t& count, Call call) {
+[[gnu::noinline]] int transfer_on_file(int fd, uint32_t direction, size_t& count, Call call) {
   const int flags = fcntl(fd, F_GETFL);
   const int wrong_mode = direction == kReadable ? O_WRONLY : O_RDONLY;
   struct stat file{};
@@ -188,7 +188,7 @@ int finish_connect(int fd) {
 // The descriptor is gone even after EINTR.
 int close_descriptor(int fd) { return close(fd) == 0 || errno == EINTR ? XTC_OK : XTC_E_IO; }
 
-int block_until_ready(int fd, uint32_t interest, int64_t timeout_ns) {
+[[gnu::noinline]] int block_until_ready(int fd, uint32_t interest, int64_t timeout_ns) {
   pollfd entry{fd, static_cast<short>(to_poll_mask(interest)), 0};
   const int ready = poll_for(&entry, 1, timeout_ns);
   if (ready < 0 && errno != EINTR) return XTC_E_IO;

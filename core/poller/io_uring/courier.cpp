@@ -6,6 +6,8 @@
 #include <new>
 #include <utility>
 
+#include "xtc.h"
+
 namespace xtc::core::uring {
 namespace {
 
@@ -75,7 +77,10 @@ void RingCourier::flush() {
       io_uring_prep_send(sqe, stream.fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     });
   }
-  ring_.pump_while([this] { return unsettled_ != 0; });
+  // The kernel does as much deferred work as we expect completions, so asking for them all lets the
+  // replies come in a batch as large.
+  while (unsettled_ != 0 && ring_.pump(-1, static_cast<unsigned>(unsettled_)) == XTC_OK) {
+  }
 }
 
 void RingCourier::on_sent(const Completion& completion) {

@@ -42,7 +42,8 @@ class UringPoller final : public Poller, uring::Ring::Client {
     return XTC_OK;
   }
 
-  int wait(int64_t timeout_ns) override {
+  // Flattened, since each frame above a system call costs a missed return.
+  [[gnu::flatten]] int wait(int64_t timeout_ns) override {
     ring_.claim();
     if (!std::exchange(watching_wakeup_, true)) {
       // Each write to an eventfd is a new edge, so it never has to be read.
@@ -99,7 +100,7 @@ class UringPoller final : public Poller, uring::Ring::Client {
     withdrawing_ = -1;
   }
 
-  void on_completion(const Completion& completion) override {
+  [[gnu::noinline]] void on_completion(const Completion& completion) override {
     switch (completion.label.kind) {
       case Label::poll: on_polled(completion); break;
       case Label::receive: courier_.on_received(completion); break;
@@ -140,7 +141,7 @@ class UringPoller final : public Poller, uring::Ring::Client {
   }
 
   // A report of no events makes the listener watch again.
-  void on_replaced() override {
+  [[gnu::noinline]] void on_replaced() override {
     watching_wakeup_ = false;
     interrupted_ = true;
     for (size_t fd = 0; fd < polls_.size(); ++fd) {

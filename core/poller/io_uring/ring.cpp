@@ -22,7 +22,7 @@ bool is_passing(int result) {
 
 }  // namespace
 
-int Ring::open() {
+[[gnu::noinline]] int Ring::open() {
   // Deferred work needs Linux 6.1, which has everything else that we use. The ring starts disabled
   // so that the thread that runs the loop, not the one that makes it, becomes its user.
   io_uring_params parameters{};
@@ -54,13 +54,13 @@ void Ring::claim() {
   thread_ = thread_number();
 }
 
-void Ring::replace() {
+[[gnu::noinline]] void Ring::replace() {
   close();
   if (open() == XTC_OK) claim();
   client_.on_replaced();
 }
 
-io_uring_sqe* Ring::next_entry() {
+[[gnu::noinline]] io_uring_sqe* Ring::next_entry() {
   while (error_ == 0) {
     if (io_uring_sqe* sqe = io_uring_get_sqe(&ring_)) return sqe;
     const int result = io_uring_submit(&ring_);
@@ -84,9 +84,9 @@ bool Ring::has_work() const {
          (IO_URING_READ_ONCE(*ring_.sq.kflags) & IORING_SQ_TASKRUN) != 0;
 }
 
-int Ring::enter(int64_t timeout_ns) {
+int Ring::enter(int64_t timeout_ns, unsigned expected) {
   if (timeout_ns == 0) return has_work() ? io_uring_submit_and_get_events(&ring_) : 0;
-  if (timeout_ns < 0) return io_uring_submit_and_wait(&ring_, 1);
+  if (timeout_ns < 0) return io_uring_submit_and_wait(&ring_, expected);
   auto time = to_timespec<__kernel_timespec>(timeout_ns);
   io_uring_cqe* first = nullptr;
   return io_uring_submit_and_wait_timeout(&ring_, &first, 1, &time, nullptr);
@@ -104,9 +104,9 @@ bool Ring::reap() {
   return count != 0;
 }
 
-int Ring::pump(int64_t timeout_ns) {
+int Ring::pump(int64_t timeout_ns, unsigned expected) {
   if (error_ == 0) {
-    int result = enter(timeout_ns);
+    int result = enter(timeout_ns, expected);
     quiet_ = !reap();
     // Nothing may stay in the kernel's overflow list, where a replacement would lose it.
     while (is_passing(result) && io_uring_cq_has_overflow(&ring_)) {

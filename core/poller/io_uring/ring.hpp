@@ -71,7 +71,8 @@ class Ring {
   void cancel(Label label);
 
   // Submits what is queued, waits this long for a completion, and hands over all that there are.
-  int pump(int64_t timeout_ns);
+  // If it waits for ever, it waits for `expected` of them.
+  int pump(int64_t timeout_ns, unsigned expected = 1);
 
   // For requests that are certain to end soon, such as cancelled ones.
   template <class Condition>
@@ -88,7 +89,7 @@ class Ring {
   void replace();
   io_uring_sqe* next_entry();
   bool has_work() const;
-  int enter(int64_t timeout_ns);
+  int enter(int64_t timeout_ns, unsigned expected);
   bool reap();
 
   Client& client_;
