@@ -135,7 +135,9 @@ int Operation::read(bool will_wait) {
 
 int Operation::write(bool will_wait) {
   const std::span bytes(static_cast<const std::byte*>(request_.data), request_.size);
-  if (!std::exchange(started_, true) && will_wait && socket_ != nullptr) {
+  // A batch pays only if others are ready to add to it. Alone, a send of our own is quicker.
+  if (!std::exchange(started_, true) && will_wait && socket_ != nullptr && task_ != nullptr &&
+      !loop_->ready.empty()) {
     if (socket_->post(parcel_.emplace(Parcel{bytes}))) return XTC_E_AGAIN;
     parcel_.reset();
   }

@@ -92,6 +92,13 @@ size_t End::fill() const {
   return total;
 }
 
+void Link::warm_up() const {
+  ours.send(">");
+  REQUIRE_EQ(theirs.receive(), ">");
+  theirs.send("<");
+  REQUIRE_EQ(ours.receive(), "<");
+}
+
 void in_fiber(const std::function<void()>& body) {
   const Loop loop;
   if (!poller().empty()) REQUIRE_EQ(xtc_loop_poller(loop.native()), poller());

@@ -69,6 +69,9 @@ class End {
 struct Link {
   explicit Link(Form form, Pair pair = stream_pair()) : ours(pair.a, form), theirs(pair.b, form) {}
 
+  // Passes a byte each way. Only after its first transfer is a socket's writing batched.
+  void warm_up() const;
+
   End ours;
   End theirs;
 };

@@ -44,6 +44,8 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
       .per_poller = true, .slow = true) {
   in_each_form([](Form form) {
     const std::deque<Link> links = many_links(form);
+    for (const Link& link : links) link.theirs.send("w");
+    for (const Link& link : links) REQUIRE_EQ(link.ours.receive(), "w");
     // A step task makes all its requests before the loop can poll.
     struct Burst {
       std::vector<xtc_io_request_t> requests;
@@ -72,6 +74,7 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
     };
     xtc_task_t* task = nullptr;
     REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), step, &burst, &task));
+    const Task<> company = spawn([] {});  // Writes are batched only while others are ready.
     REQUIRE_OK(xtc_await(task, nullptr));
     REQUIRE(got == std::vector<char>(kMany, mark));
 

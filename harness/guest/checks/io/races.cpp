@@ -107,6 +107,7 @@ CHECK("io/cancel-write", "A cancelled write sends nothing from its buffer once t
       .per_poller = true) {
   in_each_form([](Form form) {
     const Link link(form);
+    link.warm_up();
     Tombstone buffer;
     Task<> writer;
     writer = spawn([&] {

@@ -158,6 +158,7 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
       .per_poller = true) {
   in_each_form([](Form form) {
     Link link(form);
+    link.warm_up();
     Task<> first = spawn([&] { link.ours.send("a"); });
     Task<> second = spawn([&] { link.ours.send("b"); });
     Task<> third = spawn([&] { REQUIRE_OK(link.ours.try_write("c", 0)); });
@@ -166,6 +167,31 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
     for (Task<>* task : {&first, &second, &third, &fourth, &closer}) task->get();
     REQUIRE_EQ(link.theirs.receive_exactly(4), "abcd");
     REQUIRE_EQ(link.theirs.receive(), "");
+  });
+}
+
+CHECK("io/busy-writer", "Writes made while others are ready still go whole, or say how much went",
+      .per_poller = true) {
+  in_each_form([](Form form) {
+    Link link(form);
+    link.warm_up();
+    const Task<> company = spawn([] {
+      for (;;) yield();
+    });
+    constexpr size_t kPiece = 15'000;
+    size_t sent = 0;
+    for (size_t done = kPiece; done == kPiece; sent += done) {
+      const int status = link.ours.write(pattern(kPiece, sent), done, 1);
+      REQUIRE_EQ(status, done == kPiece ? XTC_OK : XTC_E_AGAIN);
+    }
+    Task<> writer = start([&] { link.ours.send(pattern(kPiece, sent)); });
+    REQUIRE(link.theirs.receive_exactly(sent + kPiece) == pattern(sent + kPiece));
+    writer.get();
+
+    REQUIRE_OK(link.theirs.close());
+    int status = XTC_OK;
+    while (status == XTC_OK) status = link.ours.try_write("x");
+    REQUIRE_EQ(status, XTC_E_IO);
   });
 }
 
