@@ -116,12 +116,12 @@ int xtc_socket_accept(xtc_socket_t* listener, xtc_socket_t** out, int64_t timeou
 // These two are flattened. Where the kernel guards against speculation, a system call leaves the
 // return predictor useless, and every frame above the call costs a miss.
 [[gnu::flatten]] int xtc_socket_read(xtc_socket_t* socket, void* buf, size_t size, size_t* done,
-                    int64_t timeout_ns) {
+                                     int64_t timeout_ns) {
   return read_from(-1, socket, buf, size, done, timeout_ns);
 }
 
-[[gnu::flatten]] int xtc_socket_write(xtc_socket_t* socket, const void* buf, size_t size, size_t* done,
-                     int64_t timeout_ns) {
+[[gnu::flatten]] int xtc_socket_write(xtc_socket_t* socket, const void* buf, size_t size,
+                                      size_t* done, int64_t timeout_ns) {
   return write_to(-1, socket, buf, size, done, timeout_ns);
 }
 

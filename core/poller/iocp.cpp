@@ -15,6 +15,7 @@
 extern "C" {
 NTSTATUS NTAPI NtCancelIoFileEx(HANDLE file, IO_STATUS_BLOCK* request, IO_STATUS_BLOCK* status);
 NTSTATUS NTAPI NtDelayExecution(BOOLEAN alertable, LARGE_INTEGER* interval);
+NTSTATUS NTAPI NtQueryTimerResolution(ULONG* coarsest, ULONG* finest, ULONG* current);
 }
 
 namespace xtc::core {
@@ -61,6 +62,13 @@ uint32_t from_afd_events(ULONG events) {
          ((events & (kAfdLocalClose | kAfdConnectFail)) != 0 ? kFailed : 0);
 }
 
+int64_t tick_ns() {
+  ULONG unused = 0;
+  ULONG current = 0;
+  NtQueryTimerResolution(&unused, &unused, &current);
+  return int64_t{current} * 100;
+}
+
 // AFD knows only the socket beneath any layered providers.
 SOCKET base_socket(int fd) {
   SOCKET base = INVALID_SOCKET;
@@ -97,10 +105,13 @@ class IocpPoller final : public Poller {
   }
 
   int wait(int64_t timeout_ns) override {
-    // The port counts in milliseconds: wait the whole ones, and sleep through a last fraction.
-    const auto ms = static_cast<DWORD>(std::min<int64_t>(timeout_ns / kMillisecond, INT32_MAX));
-    const int count = collect(timeout_ns < 0 ? INFINITE : ms);
-    if (count == 0 && timeout_ns > 0 && ms == 0) {
+    // The port counts in milliseconds. A shorter wait is slept instead, unless the clock's tick is
+    // so long that I/O would be left waiting.
+    const bool nap = timeout_ns > 0 && timeout_ns < kMillisecond && tick_ns() <= kMillisecond;
+    const int64_t ms =
+        (std::min(timeout_ns, INT32_MAX * kMillisecond) + kMillisecond - 1) / kMillisecond;
+    const int count = collect(timeout_ns < 0 ? INFINITE : nap ? 0 : static_cast<DWORD>(ms));
+    if (nap && count == 0) {
       LARGE_INTEGER interval;
       interval.QuadPart = -(timeout_ns + 99) / 100;
       NtDelayExecution(FALSE, &interval);

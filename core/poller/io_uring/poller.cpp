@@ -55,7 +55,7 @@ class UringPoller final : public Poller, uring::Ring::Client {
     if (courier_.has_parcels()) {
       courier_.flush();
     } else {
-      status = ring_.pump(interrupted_ || !reports_.empty() ? 0 : timeout_ns);
+      status = ring_.pump(interrupted_ ? 0 : timeout_ns);
     }
     interrupted_ = false;
     deliver();
@@ -101,14 +101,14 @@ class UringPoller final : public Poller, uring::Ring::Client {
   }
 
   [[gnu::noinline]] void on_completion(const Completion& completion) override {
+    interrupted_ = true;
     switch (completion.label.kind) {
       case Label::poll: on_polled(completion); break;
       case Label::receive: courier_.on_received(completion); break;
       case Label::send: courier_.on_sent(completion); break;
       case Label::other:
-        if (completion.label.serial != wakeup_label().serial) break;
-        interrupted_ = true;
-        watching_wakeup_ = !completion.is_last();
+        if (completion.label.serial == wakeup_label().serial)
+          watching_wakeup_ = !completion.is_last();
     }
   }
 
@@ -169,7 +169,8 @@ class UringPoller final : public Poller, uring::Ring::Client {
   size_t active_ = 0;
   int withdrawing_ = -1;
   bool watching_wakeup_ = false;
-  bool interrupted_ = false;  // The next wait must not block.
+  bool interrupted_ =
+      false;  // Something has happened since the last wait, so the next must not block.
 };
 
 }  // namespace

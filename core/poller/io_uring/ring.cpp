@@ -7,6 +7,8 @@
 namespace xtc::core::uring {
 namespace {
 
+constexpr unsigned kRoomAfterClaim = 4;
+
 // Unlike a thread's id or the address of its storage, this is never reused.
 uint64_t thread_number() {
   static std::atomic<uint64_t> threads{0};
@@ -44,7 +46,11 @@ void Ring::close() {
 }
 
 void Ring::claim() {
-  if (thread_ == thread_number() && error_ == 0) return;
+  if (thread_ == thread_number() && error_ == 0) {
+    // A submit of a full queue would leave completions behind, for a replacement to lose.
+    if (io_uring_sq_space_left(&ring_) < kRoomAfterClaim) pump(0);
+    return;
+  }
   if (thread_ != 0 || error_ != 0) {
     replace();
     return;

@@ -56,7 +56,8 @@ class Ring {
 
   int open();
 
-  // Call before anything below: makes the ring this thread's.
+  // Call before anything below: makes the ring this thread's, with room for a few requests. May
+  // pump.
   void claim();
 
   // Queues the request that prepare(sqe) describes, first submitting the queue if it is full.
