@@ -194,6 +194,8 @@ CHECK("io/bad-descriptor", "A descriptor that is not open gives EBADF from every
       .per_poller = true) {
   in_fiber([] {
     const Bound closed = tcp_listener();
+    int nobody = -1;
+    REQUIRE_EQ(xtc_accept(closed.fd, &nobody, kMs), XTC_E_AGAIN);  // The loop has met the number.
     plain_close(closed.fd);
     for (const int fd : {closed.fd, INT_MAX}) {
       char byte = 0;

@@ -7,8 +7,7 @@
 namespace xtc::guest::io {
 namespace {
 
-// More than a batch of events, a submission queue or the pool of receive buffers holds, and enough
-// for numbers above 1,024.
+// More than a batch of events or a submission queue holds.
 constexpr int kMany = 600;
 
 std::deque<Link> many_links(Form form) {
@@ -81,6 +80,21 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
     const auto readers = for_each_link(links, [](const Link& link) { link.ours.try_read(); });
     settle();
     for (const Task<>& reader : readers) reader.cancel();
+  });
+}
+
+CHECK("io/flood", "Many readers get more at once than the poller has buffers for",
+      .per_poller = true) {
+  in_each_form([](Form form) {
+    const std::string bytes = pattern(60'000);
+    std::deque<Link> links;
+    for (int count = 0; count < 40; ++count) links.emplace_back(form);
+    auto readers = for_each_link(links, [&](const Link& link) {
+      REQUIRE(link.ours.receive_exactly(bytes.size()) == bytes);
+    });
+    settle();
+    for (const Link& link : links) link.theirs.send(bytes);
+    for (Task<>& reader : readers) reader.get();
   });
 }
 
