@@ -13,7 +13,27 @@ namespace {
 thread_local int adoptions = 0;
 thread_local bool converted_by_us = false;
 
+// What an overflow leaves for its handler, on top of the size asked for.
+constexpr ULONG room_for_handlers = 32 * 1024;
+
+// Wine commits a whole stack and guards only its second page, whatever the guarantee. Wine 10
+// cannot fit an exception's registers in there on an AVX-512 processor, and ends the thread without
+// a word.
+void leave_room_for_handlers() {
+  ULONG guarantee = room_for_handlers;
+  SetThreadStackGuarantee(&guarantee);
+
+  MEMORY_BASIC_INFORMATION region;
+  VirtualQuery(&region, &region, sizeof region);
+  void* guard = static_cast<char*>(region.AllocationBase) + room_for_handlers;
+  VirtualQuery(guard, &region, sizeof region);
+  if (region.State != MEM_COMMIT) return;
+  DWORD before;
+  VirtualProtect(guard, 1, PAGE_READWRITE | PAGE_GUARD, &before);
+}
+
 void WINAPI start(void* parameter) {
+  leave_room_for_handlers();
   auto& context = *static_cast<Win32::Context*>(parameter);
   context.initial_fp_control.install();
   context.entry(context.argument);
@@ -49,7 +69,8 @@ bool Win32::make(Context& context, Stack stack, Entry entry, void* argument, FpC
   // the stack up to a megabyte.
   constexpr std::size_t committed = 4096;
   context = {nullptr, entry, argument, fp_control};
-  context.fiber = CreateFiberEx(committed, stack.size, FIBER_FLAG_FLOAT_SWITCH, start, &context);
+  context.fiber = CreateFiberEx(committed, stack.size + room_for_handlers, FIBER_FLAG_FLOAT_SWITCH,
+                                start, &context);
   return context.fiber != nullptr;
 }
 
