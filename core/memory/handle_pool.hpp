@@ -20,7 +20,7 @@ namespace xtc::core {
 
 class Inbox;
 
-enum class Handle : std::uintptr_t { none = 0 };
+enum class Handle : std::uintptr_t {};
 
 inline constexpr unsigned index_bits = sizeof(Handle) == 8 ? 25 : 20;
 inline constexpr unsigned generation_bits = sizeof(Handle) == 8 ? 28 : 12;
@@ -165,8 +165,8 @@ class HandlePool {
   static Chunk* borrow_chunk() {
     const std::lock_guard lock(mutex_);
     if (idle_ != nullptr) return std::exchange(idle_, idle_->next);
-    Chunk* chunk = nullptr;
-    if (made_ < most_chunks && (chunk = new (std::nothrow) Chunk) != nullptr) {
+    Chunk* chunk = made_ < most_chunks ? new (std::nothrow) Chunk : nullptr;
+    if (chunk != nullptr) {
       chunk->first_index = static_cast<std::uint32_t>(made_ * chunk_size);
       directory_[made_++].store(chunk, std::memory_order_release);
     } else if (spent_ != nullptr) {

@@ -23,7 +23,7 @@ TEST(HandlePool, FindsAnObjectOnlyForItsOwnerAndGeneration) {
   const Handle handle = Pool::handle_of(*thing);
   EXPECT_EQ(Pool::find(handle, owner), thing);
   EXPECT_EQ(Pool::find(handle, stranger), nullptr);
-  EXPECT_EQ(Pool::find(Handle::none, owner), nullptr);
+  EXPECT_EQ(Pool::find(Handle{}, owner), nullptr);
 
   pool.destroy(*thing);
   ASSERT_EQ(pool.create(owner), thing);

@@ -62,7 +62,8 @@ bool StackPool::grow() noexcept try {
   slab->pool = this;
   slab->stacks.reserve(count);
   while ((slab->start = pages::map_stacks(count * stride)) == nullptr) {
-    if ((count /= 2) == 0) return false;
+    count /= 2;
+    if (count == 0) return false;
   }
   slab->bytes = count * stride;
 

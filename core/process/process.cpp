@@ -68,7 +68,7 @@ int xtc_proc_spawn_with(xtc_loop_t* loop, xtc_proc_fn fn, void* arg, void (*on_e
                       .argument = static_cast<ProcessName*>(process),
                       .on_end = end_process,
                       .mailbox_capacity = static_cast<std::uint32_t>(capacity)};
-  Handle handle = Handle::none;
+  Handle handle{};
   const int status = spawn(loop, recipe, handle);
   if (status != XTC_OK) {
     delete_block(process);

@@ -58,7 +58,7 @@ inline Process* process_of(const Task* task) {
 
 inline Handle handle_from(xtc_pid_t pid) {
   const auto bits = static_cast<std::uintptr_t>(pid.id);
-  return bits == pid.id ? static_cast<Handle>(bits) : Handle::none;
+  return bits == pid.id ? static_cast<Handle>(bits) : Handle{};
 }
 inline xtc_pid_t to_pid(Handle handle) { return {static_cast<std::uintptr_t>(handle)}; }
 

@@ -40,10 +40,10 @@ bool walk_reaches_body() {
 
 // The class parameter is a number, or in ARM's EHABI an array.
 _Unwind_Reason_Code stop_at_last_frame(int, _Unwind_Action actions, auto, _Unwind_Exception* thrown,
-                                       _Unwind_Context*, void*) {
+                                       _Unwind_Context*, void* self) {
   if ((actions & _UA_END_OF_STACK) == 0) return _URC_NO_REASON;
   delete thrown;
-  abandon_frames(*current_loop(), *current_task());
+  abandon_frames(*current_loop(), *static_cast<Task*>(self));
 }
 
 void unwind_unless_throw_is_safe(Task& self) {
@@ -55,7 +55,7 @@ void unwind_unless_throw_is_safe(Task& self) {
       current_loop()->host.exceptions->uncaught = 0;  // which a rethrow raises, and nothing lowers
       delete swallowed;
     };
-    _Unwind_ForcedUnwind(thrown, stop_at_last_frame, nullptr);
+    _Unwind_ForcedUnwind(thrown, stop_at_last_frame, &self);
     delete thrown;
   }
   abandon_frames(*current_loop(), self);

@@ -22,7 +22,7 @@ struct Letter {
   using Open = Letter* (*)(Letter& letter, Loop* loop, Task* task);
 
   Letter* next = nullptr;
-  Handle to = Handle::none;
+  Handle to{};
   Open open = nullptr;
 };
 

@@ -11,7 +11,7 @@ bool take_end_or_queue(Waiter& waiter, Task* task) {
   if (task == nullptr) {
     waiter.status = XTC_E_INVAL;
   } else if (task->state == Task::State::ended) {
-    waiter.status = task->status;
+    waiter.status = task->status;  // NOLINT(bugprone-signed-char-misuse): a code, not a character
     waiter.result = task->result;
   } else {
     task->waiters.push(waiter);
@@ -28,7 +28,7 @@ struct Join::Courier : Letter, Waiter {
   };
 
   Join* join = nullptr;  // null once the wait is given up; only the home loop touches it
-  Handle home = Handle::none;
+  Handle home{};
   bool is_open_wait = false;
   Recall recall{{}, this};
   std::atomic<int> journeys{1};  // its own, and the recall's

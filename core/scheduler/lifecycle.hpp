@@ -76,7 +76,7 @@ int spawn_from_outside(Loop& loop, const Recipe& recipe, Handle& out);
 template <class Place>
 [[gnu::always_inline]] inline int spawn_task(Place* place, Recipe recipe, xtc_task_t** out) {
   recipe.keep_handle = out != nullptr;
-  Handle handle = Handle::none;
+  Handle handle{};
   const int status = spawn(place, recipe, handle);
   if (status == XTC_OK && out != nullptr) *out = to_opaque<xtc_task_t>(handle);
   return status;

@@ -45,9 +45,9 @@ class Coordinator : public Runner {
 struct Callback : TimerNode {
   Callback() : TimerNode(Kind::callback) {}
 
-  std::uint32_t index;
-  void (*function)(void*);
-  void* user;
+  std::uint32_t index = 0;
+  void (*function)(void*) = nullptr;
+  void* user = nullptr;
 };
 
 using CallbackPool = HandlePool<Callback, Slot>;

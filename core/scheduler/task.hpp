@@ -63,7 +63,7 @@ struct Task : TimerNode {
   bool is_cleaning_up : 1 = false;  // its defers may wait, whatever a cancel says
   std::int8_t status = XTC_OK;
   std::uint16_t holds = 0;
-  std::uint32_t index;
+  std::uint32_t index = 0;
   union {
     std::byte context[32];  // a fiber's, or a pointer to it if the substrate's is larger
     StepParks parks;
@@ -74,8 +74,8 @@ struct Task : TimerNode {
     xtc_task_fn step_function;
     std::intptr_t result;  // once the function has returned
   };
-  void* argument;
-  void (*on_end)(void* argument);
+  void* argument = nullptr;
+  void (*on_end)(void* argument) = nullptr;
   union {
     StackPool* reservation;         // until the fiber starts
     Stack* stack;                   // from then on
