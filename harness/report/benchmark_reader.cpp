@@ -19,6 +19,14 @@ double nanoseconds(const JsonValue& row, std::string_view key) {
   return read_amount(row.at(key)) * scale->second;
 }
 
+bool is_aggregate(const JsonValue& row) {
+  const std::string type = row.string_or("run_type", "iteration");
+  if (type != "iteration" && type != "aggregate") {
+    row.at("run_type").fail("expected iteration or aggregate");
+  }
+  return type == "aggregate";
+}
+
 // The rows that share a run name: repetitions, then the aggregates made from them.
 struct Benchmark {
   Result result;
@@ -31,7 +39,7 @@ struct Benchmark {
       failure = {result.key, Status::fail, row.string_or("error_message"), ""};
     } else if (row.flag_or("skipped", false)) {
       if (!failure) failure = {result.key, Status::skip, row.string_or("skip_message"), ""};
-    } else if (row.string_or("run_type") == "aggregate") {
+    } else if (is_aggregate(row)) {
       add_aggregate(row);
     } else {
       result.samples.push_back(nanoseconds(row, "real_time"));

@@ -25,6 +25,12 @@ TEST(ReportFile, WhatIsWrittenIsReadBack) {
   EXPECT_EQ(parse_report(to_json(report), "again"), report);
 }
 
+TEST(ReportFile, AReportMadeByAScriptMayLeaveMuchOut) {
+  const Report report = load_report(testdata("least.json"));
+  EXPECT_THAT(report.checks.at(0).lost, ElementsAre("d9"));
+  EXPECT_THAT(report.results.at(1).samples, ElementsAre(7));
+}
+
 TEST(ReportFile, AMessageOfAnyBytesStillGivesValidJson) {
   const Report report = report_with({}, {checked("a", Status::fail, "\xff \"NaN\" \\ NaN,")});
   EXPECT_EQ(parse_report(to_json(report), "r").checks[0].message, "\ufffd \"NaN\" \\ NaN,");
@@ -95,7 +101,9 @@ TEST(PlainBenchmarks, RepetitionsAggregatesUnitsAndErrorsAreRead) {
   EXPECT_EQ(report.unmeasured[0].reason, "no device");
 }
 
-TEST(PlainBenchmarks, AnUnknownUnitIsRefused) {
+TEST(PlainBenchmarks, AnUnknownUnitOrKindOfRowIsRefused) {
+  EXPECT_EQ(refusal(R"({"benchmarks": [{"name": "a", "run_type": "total"}]})"),
+            "r.json: benchmarks[0].run_type: expected iteration or aggregate");
   EXPECT_EQ(refusal(R"({"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "ps"}]})"),
             "r.json: benchmarks[0].time_unit: expected ns, us, ms or s");
 }

@@ -3,6 +3,7 @@
 #include "harness/report/compare/comparison.hpp"
 #include "harness/report/compare/gate.hpp"
 #include "harness/report/overview.hpp"
+#include "harness/report/stable_sort.hpp"
 
 namespace xtc::report {
 namespace {
@@ -49,7 +50,7 @@ void rank_instructions(const Report& report, const Matrix& matrix, double thresh
   }
   for (auto& [subject, group] : groups) {
     if (group.size() < 2) continue;
-    std::ranges::stable_sort(group, {}, &Result::instructions);
+    stable_sort_by(group, &Result::instructions);
     for (const Result* result : group) {
       Change& change =
           changes.emplace_back(placing(*result, Metric::instructions, *group.front()->instructions,

@@ -5,6 +5,7 @@
 
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
+#include "harness/report/stable_sort.hpp"
 #include "harness/report/text.hpp"
 
 namespace xtc::report {
@@ -46,7 +47,7 @@ Document costs_section(const Comparison& comparison, Metric metric, const char* 
   }
   if (changes.empty()) return {};
   const bool ranking = comparison.is_ranking;
-  if (!ranking) std::ranges::stable_sort(changes, {}, &Change::verdict);
+  if (!ranking) stable_sort_by(changes, &Change::verdict);
   Table table{{{"workload"},
                {"target"},
                {"substrate"},
@@ -86,7 +87,7 @@ Document checks_section(const Comparison& comparison) {
     }
   }
   if (changed.empty() && listed.empty()) return {};
-  std::ranges::stable_sort(changed, {}, &Change::verdict);
+  stable_sort_by(changed, &Change::verdict);
   Document document{Heading{"Checks"}};
   for (const Change* change : changed) {
     document.emplace_back(Notice{label_of(change->verdict),

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "harness/report/overview.hpp"
+#include "harness/report/stable_sort.hpp"
 #include "harness/report/text.hpp"
 
 namespace xtc::report {
@@ -142,9 +143,8 @@ Document matrix_section(const Report& report) {
   if (matrix.empty()) return {};
   std::vector<const Matrix::value_type*> cells;
   for (const auto& cell : matrix) cells.push_back(&cell);
-  std::ranges::stable_sort(cells, {}, [](const auto* cell) {
-    return std::min(cell->second.tally.worst(), Status::warn);
-  });
+  stable_sort_by(
+      cells, [](const auto* cell) { return std::min(cell->second.tally.worst(), Status::warn); });
   Table table{{{"target"}, {"substrate"}, {"checks"}, {"keeps"}}, {}};
   for (const auto* cell : cells) {
     const auto& [tally, guarantees] = cell->second;
