@@ -23,7 +23,7 @@ void leave_room_for_handlers() {
   ULONG guarantee = room_for_handlers;
   SetThreadStackGuarantee(&guarantee);
 
-  MEMORY_BASIC_INFORMATION region;
+  MEMORY_BASIC_INFORMATION region{};
   VirtualQuery(&region, &region, sizeof region);
   void* guard = static_cast<char*>(region.AllocationBase) + room_for_handlers;
   VirtualQuery(guard, &region, sizeof region);
