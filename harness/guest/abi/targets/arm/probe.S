@@ -47,9 +47,12 @@
   vmsr fpscr, r2
 .endm
 
+// Arriving here as Thumb must fault. Read that way, the first instruction is a branch to the last.
 .macro reached site
+  mov lr, #4
   mov r3, #\site
   b arrive
+  .inst 0xde00de00  // udf in Thumb, twice
 .endm
 
 .macro reached_in_thumb site
