@@ -59,6 +59,22 @@ CHECK("fiber/cxx-scope",
   REQUIRE_EQ(log, "child parent");
 }
 
+CHECK("fiber/cxx-drop-with-cancel-due",
+      "Dropping a task is safe while its owner has a cancel due") {
+  const Loop loop;
+  bool dropped = false;
+  const auto owner = [&] {
+    {
+      const Task<> child = spawn([] { park(); });
+      yield();
+      REQUIRE_OK(xtc_cancel(xtc_task_current()));
+    }
+    dropped = true;
+  };
+  loop.spawn(owner).wait();
+  REQUIRE(dropped);
+}
+
 CHECK("fiber/cxx-drop-after-stop",
       "Dropping a task waits for it even if the loop is told to stop") {
   const Loop loop;

@@ -179,5 +179,24 @@ CHECK(
   }
 }
 
+void swallow_a_rethrown_cancel() {
+  try {
+    try {
+      sleep_for_ever();
+    } catch (...) {
+      throw;
+    }
+  } catch (...) {
+  }
+  sleep_for_ever();
+}
+
+CHECK("fiber/cancel-rethrown-without-tables",
+      "Above a frame without unwind tables too, a rethrown and swallowed cancel comes again") {
+  int returned = 0;
+  cancel_at_first_wait([&] { call_without_unwind_tables(swallow_a_rethrown_cancel, &returned); });
+  REQUIRE_EQ(returned, 0);
+}
+
 }  // namespace
 }  // namespace xtc::guest

@@ -78,11 +78,11 @@ CHECK("fiber/frozen-mid-call", "Frames 40 calls deep are untouched while other f
 
 CHECK("fiber/ten-thousand", "10,000 fibers are alive at once, and keep their order") {
   // ThreadSanitizer has room for 8,128.
-  const int count = sanitized ? 1000 : 10'000;
+  constexpr int count = sanitized ? 1000 : 10'000;
   const Scene scene;
   int turns = 0;
   for (int seat = 0; seat < count; ++seat) {
-    scene.fiber([&turns, count, seat] {
+    scene.fiber([&turns, seat] {
       REQUIRE_EQ(turns++, seat);
       xtc_yield();
       REQUIRE_EQ(turns++, count + seat);

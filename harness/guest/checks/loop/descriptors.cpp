@@ -102,8 +102,9 @@ CHECK("loop/yield-starves-no-io", "Fibers that only yield do not starve a descri
     scene.fiber([&] { woken = wait_readable(sockets, no_timeout) != 0; });
     for (int i = 0; i < fibers; ++i) {
       scene.fiber([&] {
-        for (; !woken; xtc_yield()) {
+        while (!woken) {
           if (++switches == 500) sockets.make_readable();
+          xtc_yield();
         }
       });
     }

@@ -27,10 +27,10 @@ CHECK("loop/waits-in-poller", "With nothing ready the loop sleeps and does not s
   in_fiber([] {
     // An emulator may spend the first nap translating.
     for (int tries = 0;; ++tries) {
-      REQUIRE_LT(tries, 10);
+      REQUIRE_LT(tries, 20);
       const std::uint64_t before = process_cpu_ns();
       REQUIRE_OK(xtc_proc_sleep(nap));
-      if (process_cpu_ns() - before < nap / 6) break;
+      if (process_cpu_ns() - before < nap / 30) break;
     }
   });
 }

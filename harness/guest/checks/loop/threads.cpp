@@ -125,18 +125,18 @@ CHECK("loop/stays-on-thread", "A loop may move to another thread, but not with a
 }
 
 CHECK("loop/await-across-loops", "A fiber awaits a task on another thread's loop") {
-  const Scene near;
-  const Scene far;
-  xtc_task_t* remote = far.fiber([] { return xtc_park(no_timeout) + 11; });
-  xtc_task_t* quitter = near.doomed_fiber([&] { outcome_of(remote); });
-  near.fiber([&] { REQUIRE_EQ(result_of(remote), 11); });
-  near.fiber([&] {
+  const Scene home;
+  const Scene away;
+  xtc_task_t* remote = away.fiber([] { return xtc_park(no_timeout) + 11; });
+  xtc_task_t* quitter = home.doomed_fiber([&] { outcome_of(remote); });
+  home.fiber([&] { REQUIRE_EQ(result_of(remote), 11); });
+  home.fiber([&] {
     REQUIRE_OK(xtc_cancel(quitter));
     REQUIRE_EQ(outcome_of(quitter), XTC_E_ABORTED);
     wake(remote);
   });
-  const Thread thread([&] { far.run(); });
-  near.run();
+  const Thread thread([&] { away.run(); });
+  home.run();
 }
 
 CHECK("loop/thread-races-fini", "Wakes, cancels and sends that race xtc_loop_fini do no harm") {

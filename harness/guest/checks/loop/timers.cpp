@@ -168,25 +168,52 @@ CHECK("loop/timer-rearms", "A timer that keeps setting itself starves no fiber")
 CHECK("loop/yield-starves-no-timer", "A timer that is due fires within 64 switches") {
   for (const int fibers : {1, 2, 200}) {
     const Scene scene;
-    int switches = 0;
-    int due_at = 0;
-    bool fired = false;
+    int fired = 0;
+    int switches_since_due = -1;
     for (int i = 0; i < fibers; ++i) {
       scene.fiber([&] {
-        while (!fired) {
-          // Long after the start, in case the loop looks less often when it finds nothing.
-          if (++switches == 500) {
-            scene.timer(100 * microsecond, [&] { fired = true; });
+        while (fired < 5) {
+          // Each timer is set just after the loop has looked at the clock: the worst moment.
+          if (switches_since_due < 0) {
+            scene.timer(100 * microsecond, [&] {
+              ++fired;
+              switches_since_due = -1;
+            });
             REQUIRE_OK(xtc_sleep_ns(200 * microsecond));
-            due_at = switches;
           }
-          if (due_at != 0) REQUIRE_GE(64, switches - due_at);
+          REQUIRE_GE(64, ++switches_since_due);
           xtc_yield();
         }
       });
     }
     scene.run();
   }
+}
+
+CHECK("loop/overdue-order", "After a stall, sleepers and timers still run in deadline order") {
+  const Scene scene;
+  Log log;
+  const auto sleeper = [&] {
+    REQUIRE_OK(xtc_proc_sleep(100 * microsecond));
+    log("sleeper");
+  };
+  scene.fiber(sleeper);
+  scene.fiber([&] { scene.timer(100 * microsecond, [&] { log("timer"); }); });
+  scene.fiber(sleeper);
+  scene.fiber([] { REQUIRE_OK(xtc_sleep_ns(millisecond)); });
+  scene.run();
+  REQUIRE_EQ(log, "sleeper timer sleeper");
+}
+
+CHECK("loop/timer-stops", "A stop from a timer leaves the other due timers for the next run") {
+  const Scene scene;
+  bool fired = false;
+  scene.timer(0, [&] { REQUIRE_OK(xtc_loop_stop(scene)); });
+  scene.timer(0, [&] { fired = true; });
+  REQUIRE_OK(xtc_loop_run(scene));
+  REQUIRE(!fired);
+  scene.run();
+  REQUIRE(fired);
 }
 
 std::intptr_t respawn_until_set(void* flag) {
@@ -213,7 +240,10 @@ CHECK("loop/busy-starves-no-timer", "Steps, spawns and messages without end star
   stage("two processes that exchange messages");
   xtc_pid_t server = XTC_PID_NONE;
   const xtc_pid_t client = scene.process([&] {
-    for (; !fired; receive_text()) send_text(server, "ping");
+    while (!fired) {
+      send_text(server, "ping");
+      receive_text();
+    }
     send_text(server, "end");
   });
   server = scene.process([&] {

@@ -189,12 +189,24 @@ CHECK("proc/exit-in-hook", "A hook that calls xtc_exit_self ends there, and the 
   REQUIRE_EQ(log, "other down6");
 }
 
+CHECK("proc/exit-in-destructor",
+      "An exit while the process unwinds returns, and changes no reason") {
+  in_process([] {
+    const xtc_pid_t child = here().doomed_process([] {
+      const OnExit local{[] { REQUIRE_OK(xtc_exit_self(2)); }};
+      xtc_exit_self(1);
+    });
+    REQUIRE_OK(xtc_monitor(child, nullptr));
+    REQUIRE_EQ(receive_reason(xtc_down_decode, child), 1);
+  });
+}
+
 CHECK("proc/exit-across-threads", "Links, monitors and exits work between threads") {
-  const Scene near;
-  const Scene far;
-  const xtc_pid_t linked = far.doomed_process(wait_for_ever);
-  const xtc_pid_t watched = far.process(wait_for_ever);
-  near.process([&] {
+  const Scene home;
+  const Scene away;
+  const xtc_pid_t linked = away.doomed_process(wait_for_ever);
+  const xtc_pid_t watched = away.process(wait_for_ever);
+  home.process([&] {
     REQUIRE_OK(xtc_link(linked));
     REQUIRE_OK(xtc_monitor(watched, nullptr));
     REQUIRE_OK(xtc_exit_pid(linked, 4));
@@ -203,8 +215,8 @@ CHECK("proc/exit-across-threads", "Links, monitors and exits work between thread
     REQUIRE_EQ(receive_reason(xtc_down_decode, watched), 0);
     REQUIRE_EQ(xtc_send(watched, "x", 1), XTC_E_INVAL);
   });
-  const Thread thread([&] { far.run(); });
-  near.run();
+  const Thread thread([&] { away.run(); });
+  home.run();
 }
 
 CHECK("proc/bad-arguments", "Null arguments, and process calls outside a process, are errors") {
@@ -227,6 +239,7 @@ CHECK("proc/bad-arguments", "Null arguments, and process calls outside a process
     REQUIRE_EQ(xtc_recv_correlate("x", 1, -1, &message, &got, 0), XTC_E_INVAL);
     REQUIRE_EQ(xtc_recv_correlate("x", 1, 1, nullptr, &got, 0), XTC_E_INVAL);
     REQUIRE_EQ(xtc_link(XTC_PID_NONE), XTC_E_INVAL);
+    REQUIRE_EQ(xtc_link(xtc_self()), XTC_E_INVAL);
     REQUIRE_EQ(xtc_proc_at_exit(nullptr, nullptr), XTC_E_INVAL);
     xtc_yield();
     REQUIRE_EQ(receive_text(0), "(none)");

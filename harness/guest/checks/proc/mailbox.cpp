@@ -250,5 +250,33 @@ CHECK("proc/correlate",
   });
 }
 
+CHECK("proc/correlate-cancelled", "A cancel frees what a correlated receive had gathered") {
+  xtc_msg_t replies[2] = {};
+  int got = -1;
+  in_fiber([&] {
+    const xtc_pid_t pid =
+        here().doomed_process([&] { xtc_recv_correlate("id", 2, 2, replies, &got, no_timeout); });
+    send_text(pid, "id:a");
+    xtc_yield();
+    REQUIRE_EQ(got, 1);
+    REQUIRE_OK(xtc_exit_pid(pid, 1));
+  });
+  REQUIRE_EQ(got, 0);
+}
+
+CHECK("proc/no-receive-in-match", "A match function that tries to receive is refused") {
+  in_process([] {
+    send_text(xtc_self(), "only");
+    const auto greedy = [](const void*, std::size_t, void*) {
+      void* stolen = nullptr;
+      REQUIRE_EQ(xtc_recv(&stolen, nullptr, 0), XTC_E_INVAL);
+      return 1;
+    };
+    void* data = nullptr;
+    REQUIRE_OK(xtc_recv_match(greedy, nullptr, &data, nullptr, 0));
+    REQUIRE_EQ(take(data, 4), "only");
+  });
+}
+
 }  // namespace
 }  // namespace xtc::guest

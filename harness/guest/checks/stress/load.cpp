@@ -91,12 +91,12 @@ CHECK("stress/races", "Spawns, cancels, awaits and monitors between two busy thr
   xtc_task_t* keepers[2];
   for (const int side : {0, 1}) {
     keepers[side] = scenes[side].fiber([] { REQUIRE_OK(xtc_park(no_timeout)); });
-    const auto drive = [&, far = static_cast<xtc_loop_t*>(scenes[1 - side])] {
+    const auto drive = [&, away = static_cast<xtc_loop_t*>(scenes[1 - side])] {
       for (int i = 0; i < million / 500; ++i) {
         xtc_task_t* task = nullptr;
         xtc_pid_t pid = XTC_PID_NONE;
-        REQUIRE_OK(xtc_async(far, idle_fiber, nullptr, &task));
-        REQUIRE_OK(xtc_proc_spawn(far, idle_call, nullptr, nullptr, &pid));
+        REQUIRE_OK(xtc_async(away, idle_fiber, nullptr, &task));
+        REQUIRE_OK(xtc_proc_spawn(away, idle_call, nullptr, nullptr, &pid));
         if (i % 2 == 0) xtc_yield();
         if (i % 3 == 0) REQUIRE_OK(xtc_cancel(task));
         xtc_send(pid, "x", 1);
