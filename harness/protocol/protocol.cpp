@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
 #include <utility>
 
 namespace xtc::protocol {
@@ -72,8 +73,9 @@ class Writer {
 
 template <class Number>
 bool parse(std::string_view text, Number& number, int base = 10) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base);
+  const char* begin = std::to_address(text.begin());
+  const char* end = begin + text.size();
+  const auto [stop, error] = std::from_chars(begin, end, number, base);
   return error == std::errc{} && stop == end;
 }
 
