@@ -72,7 +72,7 @@ struct xtc_io {
   }
 
   void wakeup() {
-    if (!woken_.exchange(true)) reactor_->wakeup();
+    if (woken_.exchange(1) == 0) reactor_->wakeup();
   }
 
  private:
@@ -110,12 +110,12 @@ struct xtc_io {
   int gather(int64_t timeout_ns) {
     if (!fired_.empty()) return XTC_OK;
     while (!delivered_.empty()) arm(delivered_.front());
-    return reactor_->poll(woken_ || !fired_.empty() ? 0 : timeout_ns);
+    return reactor_->poll(woken_ != 0 || !fired_.empty() ? 0 : timeout_ns);
   }
 
   int deliver(xtc_io_event_t* events, int max) {
     int count = 0;
-    if (woken_ && woken_.exchange(false)) events[count++] = {nullptr, XTC_IO_WAKEUP};
+    if (woken_ != 0 && woken_.exchange(0) != 0) events[count++] = {nullptr, XTC_IO_WAKEUP};
     while (count < max && !fired_.empty()) {
       Entry& entry = fired_.front();
       events[count++] = {entry.tag, entry.wait.revents};
@@ -129,7 +129,7 @@ struct xtc_io {
   Entries fired_;
   Entries delivered_;
   std::unordered_map<int, Entries::iterator> index_;
-  std::atomic<bool> woken_{false};
+  std::atomic<int> woken_{0};         // word-sized, for RISC-V
   std::unique_ptr<Reactor> reactor_;  // Last, since it ends the entries' leases as it goes.
 };
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/memory/valgrind.hpp"
 #include "core/poller/backends.hpp"
 #include "core/poller/io_uring/courier.hpp"
 #include "core/poller/io_uring/ring.hpp"
@@ -176,6 +177,8 @@ class UringPoller final : public Poller, uring::Ring::Client {
 }  // namespace
 
 int open_io_uring(Poller::Listener& listener, std::unique_ptr<Poller>& out) {
+  // Valgrind 3.19 stops every thread while one waits in the ring.
+  if (valgrind::running()) return XTC_E_NOSYS;
   return open_as<UringPoller>(listener, out);
 }
 
