@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <memory>
 
@@ -25,7 +26,7 @@ double fraction_from_percent(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
   double percent = -1;
   const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), percent);
-  if (parsed.ptr != digits.data() + digits.size() || !(percent >= 0 && percent <= 1e6)) {
+  if (parsed.ptr != digits.data() + digits.size() || !std::isfinite(percent) || percent < 0) {
     throw report::InputError("--threshold takes a percentage such as 5 or 2.5, not \"" +
                              std::string(text) + '"');
   }

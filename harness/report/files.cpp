@@ -18,14 +18,18 @@ namespace xtc::report {
 namespace {
 
 namespace fs = std::filesystem;
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
 
 [[noreturn]] void fail(const char* action, const std::string& path, int error = errno) {
   throw InputError(std::string("cannot ") + action + ' ' + path + ": " + std::strerror(error));
 }
 
 File open_file(const std::string& path, const char* mode) {
-  return {std::fopen(path.c_str(), mode), [](std::FILE* file) { return std::fclose(file); }};
+  return File(std::fopen(path.c_str(), mode));
 }
 
 bool write_all(std::FILE* file, std::string_view text) {
@@ -83,25 +87,27 @@ void replace_file(const std::string& path, std::string_view text) {
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
-  const File file = path == "-" ? File(stdin, [](std::FILE*) { return 0; }) : open_file(path, "re");
-  if (!file) fail("read", path);
+  const File opened = path == "-" ? nullptr : open_file(path, "re");
+  std::FILE* file = path == "-" ? stdin : opened.get();
+  if (file == nullptr) fail("read", path);
   const auto require_within_limit = [&](std::size_t bytes) {
     if (bytes <= max_bytes) return;
     throw InputError(path + ": larger than the limit of " + std::to_string(max_bytes >> 20) +
                      " MiB");
   };
   struct stat status{};
-  if (fstat(fileno(file.get()), &status) != 0) fail("read", path);
+  if (fstat(fileno(file), &status) != 0) fail("read", path);
   require_within_limit(static_cast<std::size_t>(status.st_size));
 
   std::string text;
   text.reserve(static_cast<std::size_t>(status.st_size));
   char block[1 << 16];
-  while (const std::size_t count = std::fread(block, 1, sizeof block, file.get())) {
+  while (std::feof(file) == 0) {
+    const std::size_t count = std::fread(block, 1, sizeof block, file);
+    if (std::ferror(file) != 0) fail("read", path);
     require_within_limit(text.size() + count);  // a pipe has no size until it ends
     text.append(block, count);
   }
-  if (std::ferror(file.get())) fail("read", path);
   return text;
 }
 

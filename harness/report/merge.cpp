@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/core.h>
+
 #include "harness/report/text.hpp"
 
 namespace xtc::report {
@@ -74,8 +76,8 @@ std::map<std::string, Target> merge_targets(const std::vector<Shard>& shards) {
                                                  const std::string& one, const std::string& other) {
         if (one == other) return;
         conflict(source->file, shard.file,
-                 "target " + name + " has the " + what + " \"" + one + "\" in one, \"" + other +
-                     "\" in the other");
+                 fmt::format(R"(target {} has the {} "{}" in one, "{}" in the other)", name, what,
+                             one, other));
       };
       const Shard* builder = built_by.try_emplace(name, &shard).first->second;
       require_same(builder, "compiler", kept.compiler, target.compiler);
