@@ -24,7 +24,9 @@ target_compile_options(xtc-api INTERFACE ${fiber_flags})
 function(xtc_set_library_properties target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
+  # GCC would pair neighbouring counters in a vector register, which slows every switch.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition;-fno-tree-slp-vectorize>")
 endfunction()
 
 set(runtime_sources

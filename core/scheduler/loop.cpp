@@ -28,6 +28,7 @@ constexpr std::int64_t longest_without_poll = 1'000'000;
 
 // About what a sleep and a wake-up cost, so that spinning in vain at most doubles it.
 constexpr std::int64_t longest_spin = 50'000;
+constexpr std::int64_t longest_spin_without_yield = 500;
 constexpr unsigned most_spins_skipped = 1024;
 
 }  // namespace
@@ -175,12 +176,16 @@ bool Loop::spin_for_mail(Deadline deadline) {
     --spins_to_skip_;
     return false;
   }
-  const Deadline end = std::min(deadline, now() + longest_spin);
-  while (inbox_->is_quiet() && now() < end) {
+  const Deadline start = now();
+  const Deadline end = std::min(deadline, start + longest_spin);
+  Deadline time = start;
+  for (; inbox_->is_quiet() && time < end; time = now()) {
     if (reactor_->has_waits() && (poll(0) < 0 || !ready.empty())) return !ready.empty();
+    // The other thread may be waiting for this very core.
+    if (time - start > longest_spin_without_yield) std::this_thread::yield();
   }
   const bool came = !inbox_->is_quiet();
-  spin_backoff_ = came ? 0 : std::min(spin_backoff_ * 2 + 1, most_spins_skipped);
+  spin_backoff_ = came && time - start < longest_spin ? 0 : std::min(spin_backoff_ * 2 + 1, most_spins_skipped);
   spins_to_skip_ = spin_backoff_ / 2;
   return came;
 }
