@@ -43,6 +43,13 @@ TEST(Compare, ADifferenceWithinTheNoiseWarnsButPasses) {
   EXPECT_THAT(noisy.warnings, ElementsAre(HasSubstr("more --rounds")));
 }
 
+TEST(Compare, ARowThatFlipsBetweenRegimesMustClearThemAll) {
+  Result before = timed("asm", around(280));
+  std::fill_n(before.samples.begin(), 10, 9000);
+  EXPECT_EQ(verdict_of(before, timed("asm", around(1100))), Verdict::unsure);
+  EXPECT_EQ(verdict_of(before, timed("asm", around(20000))), Verdict::regression);
+}
+
 TEST(Compare, WithoutRepetitionsTheThresholdDecidesAndSaysSo) {
   const Comparison single = compare_rows(timed("asm", {100}), timed("asm", {120}));
   EXPECT_EQ(single.exit_status(), Exit::failed);

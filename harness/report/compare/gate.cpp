@@ -31,6 +31,19 @@ Estimate ratio_between(const Result& before, const Result& after, double tail) {
   return {cycles.value, std::min(raw.low, cycles.low), std::max(raw.high, cycles.high)};
 }
 
+// A neighbour on the core slows a sample two or three times. Samples much further apart than that
+// come from different regimes, such as two threads on one core or on two, and which regime fills
+// the fast half is luck. Only a change that clears the middle half of the other run then counts.
+Estimate widened_if_erratic(Estimate ratio, const Result& before, const Result& after) {
+  const auto erratic = [](const Result& result) {
+    return quantile(result.samples, 0.75) > 3 * quantile(result.samples, 0.1);
+  };
+  if (!erratic(before) && !erratic(after)) return ratio;
+  ratio.low = std::min(ratio.low, quantile(after.samples, 0.25) / quantile(before.samples, 0.75));
+  ratio.high = std::max(ratio.high, quantile(after.samples, 0.75) / quantile(before.samples, 0.25));
+  return ratio;
+}
+
 Verdict verdict_on(const Estimate& ratio, double threshold) {
   // Keeps rounding from pushing a ratio that is exactly at the threshold past it.
   const double limit = 1 + threshold + 1e-12;
@@ -46,7 +59,8 @@ void judge_samples(Change& change, const Result& before, const Result& after, do
   if (!all_positive(before.samples) || !all_positive(after.samples)) {
     return judge_exact(change, threshold);
   }
-  change.ratio = ratio_between(before, after, false_alarm_budget / static_cast<double>(rows));
+  const double tail = false_alarm_budget / static_cast<double>(rows);
+  change.ratio = widened_if_erratic(ratio_between(before, after, tail), before, after);
   change.has_interval =
       before.samples.size() + after.samples.size() > 2 || before.spread || after.spread;
   change.verdict = verdict_on(*change.ratio, threshold);
