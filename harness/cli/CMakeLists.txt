@@ -19,8 +19,9 @@ add_executable(xtcbench
   verify.cpp
 )
 target_link_libraries(xtcbench PRIVATE xtc-host CLI11::CLI11 nlohmann_json::nlohmann_json)
-# Nothing here takes time to run, and optimising it doubles the time to compile.
-target_compile_options(xtcbench PRIVATE -O0)
+# Nothing here takes time to run. At -O0, though, the linker would keep these files' slow copies of
+# inline library functions for the whole program.
+target_compile_options(xtcbench PRIVATE -O1)
 set_target_properties(xtcbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The host's guests come with the program, so that a run on the host starts at once.

@@ -1,6 +1,7 @@
 #include "harness/cli/job_command.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -78,7 +79,8 @@ Options running_options(Arguments& arguments) {
 
 void require_sense(const Arguments& arguments) {
   const host::Job& job = arguments.job;
-  if (!(job.time_limit_seconds >= 0.1 && job.time_limit_seconds <= 86400)) {
+  const double limit = job.time_limit_seconds;
+  if (std::isnan(limit) || limit < 0.1 || limit > 86400) {
     throw InputError("--time-limit takes from 0.1 to 86400 seconds");
   }
   if (job.rounds && (*job.rounds < 0 || *job.rounds > 10000)) {

@@ -59,8 +59,8 @@ add_library(xtc-host STATIC
 target_link_libraries(xtc-host
   PUBLIC xtc-protocol xtc-report fmt::fmt
   PRIVATE benchmark::benchmark Boost::headers Threads::Threads)
-# This code waits for other programs; optimising it would only lengthen the first build.
-target_compile_options(xtc-host PRIVATE -O0)
+# This code waits for other programs; optimising it further would only lengthen the first build.
+target_compile_options(xtc-host PRIVATE -O1)
 
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)

@@ -66,7 +66,6 @@ Run run_benchmark(const Batch& batch, Configure configure) {
       }
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
   configure(*benchmark::RegisterBenchmark("batch", body)->UseManualTime());
   LastRun reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);

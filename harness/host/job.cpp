@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "harness/host/benchmark_driver.hpp"
 #include "harness/host/console.hpp"
@@ -60,8 +61,9 @@ void prepare_and_verify(const Job& job, Lineup& lineup, Report& report) {
   // Wine is slowest by far, so it must not be left to run alone at the end.
   std::vector<std::size_t> order(teams.size());
   for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
-  std::ranges::stable_partition(
-      order, [&](std::size_t i) { return teams[i].target->is_host() || teams[i].target->windows; });
+  std::ranges::sort(order, {}, [&](std::size_t i) {
+    return std::tuple(!teams[i].target->is_host(), !teams[i].target->windows, i);
+  });
 
   const std::size_t at_once = std::min(teams.size(), processor_count());
   const std::size_t share = (processor_count() + at_once - 1) / at_once;

@@ -92,10 +92,11 @@ Words rerun_words(const Job& job, const Planned<Info>& row, const char* command,
 std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender) {
   const std::vector<PollerInfo> pollers = pollers_for(job, contender, !contender.user);
   std::vector<PlannedCheck> rows;
-  for (const protocol::CheckInfo& check : contender.catalog.checks) {
+  std::vector<protocol::CheckInfo> checks = contender.catalog.checks;
+  std::ranges::sort(checks, {}, &protocol::CheckInfo::name);
+  for (const protocol::CheckInfo& check : checks) {
     if (wants_check(job, contender, check.name)) add_rows(rows, contender, check, pollers);
   }
-  std::ranges::stable_sort(rows, {}, [](const PlannedCheck& row) { return row.info.name; });
   return rows;
 }
 

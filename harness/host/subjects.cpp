@@ -148,9 +148,10 @@ std::vector<const Target*> select_targets(const Words& lists) {
   }
   std::vector<const Target*> targets;
   for (const Target& target : all_targets()) {
-    if (contains(names, target.name)) targets.push_back(&target);
+    if (contains(names, target.name)) {
+      targets.insert(target.is_host() ? targets.begin() : targets.end(), &target);
+    }
   }
-  std::ranges::stable_partition(targets, &Target::is_host);
   return targets;
 }
 

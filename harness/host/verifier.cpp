@@ -25,7 +25,7 @@ class Patience {
 
   Clock::duration limit_for(const Job& job, const PlannedCheck& check) const {
     if (given_up_on(check)) return {};
-    const bool extended = check.info.slow && !(check.contender->user && hangs_ > 0);
+    const bool extended = check.info.slow && (!check.contender->user || hangs_ == 0);
     return job.time_limit() * (extended ? Job::slow_factor : 1);
   }
 

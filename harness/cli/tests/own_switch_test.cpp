@@ -142,10 +142,10 @@ TEST_F(OwnSwitch, OddPathsWorkAndTheRerunLineCanBePasted) {
   write(odd + "/m.json", R"({"name": "it's", "sources": ["@-a b'c\"d;e$f,é.c"],
       "includes": ["inc lude"], "targets": {"host": {"cflags": ["-DCODE=20 + 1"]}}})");
   const auto failed = AllOf(StartsWith("exit 1"), HasSubstr("exited with status 21"));
-  EXPECT_THAT(
-      outcome("xtcbench verify --target all -o r.json" + one_check + "--substrate " +
-              host::shell_quoted((folder() / odd / "m.json").string()) + " >out; s=$?; cat out; exit $s"),
-      failed);
+  EXPECT_THAT(outcome("xtcbench verify --target all -o r.json" + one_check + "--substrate " +
+                      host::shell_quoted((folder() / odd / "m.json").string()) +
+                      " >out; s=$?; cat out; exit $s"),
+              failed);
   EXPECT_THAT(outcome(sh("sed -n 's/^ *rerun: //p' out").output), failed);
   EXPECT_THAT(read("r.json"), Not(HasSubstr(folder().string())));
   EXPECT_THAT(outcome("xtcbench verify --target arm --substrate ./*/m.json"),

@@ -14,6 +14,7 @@ const std::string over_ssh = " --runner 'ssh -F ssh_config far-board' ";
 
 int free_port() {
   const host::Descriptor probe(socket(AF_INET, SOCK_STREAM, 0));
+  if (probe.get() < 0) throw std::runtime_error("cannot open a socket");
   sockaddr_in address{};
   address.sin_family = AF_INET;
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);

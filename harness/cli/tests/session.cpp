@@ -27,7 +27,7 @@ Session::Session() {
   fs::create_directory(folder() / "bin");
   fs::create_symlink(XTC_PROGRAM, folder() / "bin/xtcbench");
   fs::copy_file(XTC_SOURCES "/harness/cli/tests/switch.c", folder() / "switch.c");
-  write("fault.h", "");
+  fs::copy_file(XTC_SOURCES "/harness/cli/tests/fault.h", folder() / "fault.h");
 }
 
 host::Invocation Session::shell(const std::string& script) const {
