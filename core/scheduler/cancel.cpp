@@ -20,10 +20,6 @@ namespace {
   return self.fiber_function(self.argument);
 }
 
-#ifdef _WIN64
-// The ABI gives every frame its tables.
-void unwind_unless_throw_is_safe(Task&) {}
-#else
 bool walk_reaches_body() {
   struct Walk {
     std::uintptr_t goal;
@@ -38,6 +34,10 @@ bool walk_reaches_body() {
   return walk.reached;
 }
 
+#ifdef _WIN64
+// Windows takes a frame without tables for a leaf, and unwinds on into garbage.
+void force_unwind(Task&) {}
+#else
 // The class parameter is a number, or in ARM's EHABI an array.
 _Unwind_Reason_Code stop_at_last_frame(int, _Unwind_Action actions, auto, _Unwind_Exception* thrown,
                                        _Unwind_Context*, void* self) {
@@ -46,8 +46,7 @@ _Unwind_Reason_Code stop_at_last_frame(int, _Unwind_Action actions, auto, _Unwin
   abandon_frames(*current_loop(), *static_cast<Task*>(self));
 }
 
-void unwind_unless_throw_is_safe(Task& self) {
-  if (walk_reaches_body()) return;
+void force_unwind(Task& self) {
   ++self.holds;  // a forced unwind does not count as an uncaught exception
   if (auto* thrown = new (std::nothrow) _Unwind_Exception{}) {
     thrown->exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception* swallowed) {
@@ -58,7 +57,6 @@ void unwind_unless_throw_is_safe(Task& self) {
     _Unwind_ForcedUnwind(thrown, stop_at_last_frame, &self);
     delete thrown;
   }
-  abandon_frames(*current_loop(), self);
 }
 #endif
 
@@ -75,8 +73,9 @@ int cancel(Loop* loop, Task& task) {
 
 void unwind(Task& self) {
   // In a defer, run_body is long gone, and the throw ends that defer alone.
-  if (!self.is_cleaning_up) unwind_unless_throw_is_safe(self);
-  throw Cancelled{};
+  if (self.is_cleaning_up || walk_reaches_body()) throw Cancelled{};
+  force_unwind(self);
+  abandon_frames(*current_loop(), self);
 }
 
 void run_body(Loop& loop, Task& self) {
