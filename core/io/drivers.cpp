@@ -17,7 +17,7 @@ int perform_in_fiber(xtc_io_request_t& request, Task& self) {
   Operation operation(request, &self);
   for (;;) {
     const int status = operation.advance();
-    if (status != Operation::kPending) return status;
+    if (status != Operation::still_pending) return status;
     if (park(self, operation.wake_time()) == Wake::cancelled) return XTC_E_ABORTED;
   }
 }
@@ -26,7 +26,7 @@ int perform_in_fiber(xtc_io_request_t& request, Task& self) {
   Operation operation(request, nullptr);
   for (;;) {
     int status = operation.advance();
-    if (status != Operation::kPending) return status;
+    if (status != Operation::still_pending) return status;
     const int64_t timeout = time_left(operation);
     status = operation.interest() == 0
                  ? xtc_sleep_ns(timeout)
@@ -43,7 +43,7 @@ struct StepOperation {
   int step() {
     stop_timer();
     const int status = operation.advance();
-    if (status != Operation::kPending || operation.wake_time() == never) return status;
+    if (status != Operation::still_pending || operation.wake_time() == never) return status;
     const auto wake = [](void* self) { static_cast<Operation*>(self)->wake(); };
     const int timing =
         xtc_timer_set(current_loop(), time_left(operation), wake, &operation, &timer);
@@ -88,7 +88,7 @@ int xtc_io_step(xtc_task_t* self, xtc_io_request_t* request) {
     if (request->pending == nullptr) return XTC_E_NOMEM;
   }
   const int status = static_cast<StepOperation*>(request->pending)->step();
-  if (status != Operation::kPending) xtc_io_abandon(request);
+  if (status != Operation::still_pending) xtc_io_abandon(request);
   return status;
 }
 

@@ -18,13 +18,13 @@ namespace xtc::core::network {
 namespace {
 
 #ifdef _WIN32
-constexpr int kSendingSide = SD_SEND;
+constexpr int sending_side = SD_SEND;
 // Windows lets a port be used again at once, and its SO_REUSEADDR would share a port that is in
 // use.
-constexpr bool kNeedsReuseOption = false;
+constexpr bool needs_reuse_option = false;
 #else
-constexpr int kSendingSide = SHUT_WR;
-constexpr bool kNeedsReuseOption = true;
+constexpr int sending_side = SHUT_WR;
+constexpr bool needs_reuse_option = true;
 #endif
 
 union Address {
@@ -72,7 +72,7 @@ int open_for(const char* text, uint16_t port, int& fd, Use use) {
 
 int listen_on(const char* address, uint16_t port, int& fd) {
   return open_for(address, port, fd, [&fd](const Address& local) {
-    int status = kNeedsReuseOption ? turn_on(fd, SOL_SOCKET, SO_REUSEADDR) : XTC_OK;
+    int status = needs_reuse_option ? turn_on(fd, SOL_SOCKET, SO_REUSEADDR) : XTC_OK;
     if (status == XTC_OK) status = checked(bind(fd, &local.any, local.size()));
     return status == XTC_OK ? checked(listen(fd, SOMAXCONN)) : status;
   });
@@ -103,7 +103,7 @@ int local_port(int fd, uint16_t& port) {
   return XTC_OK;
 }
 
-int end_sending(int fd) { return checked(shutdown(fd, kSendingSide)); }
+int end_sending(int fd) { return checked(shutdown(fd, sending_side)); }
 
 void discard(int fd) {
   const int error = errno;

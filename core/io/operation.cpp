@@ -9,11 +9,11 @@ namespace {
 
 // A descriptor that is always ready would keep its fiber running for ever, so after this many
 // operations in a row without a wait, the next lets the loop poll first.
-constexpr unsigned kOperationsPerTurn = 64;
+constexpr unsigned operations_per_turn = 64;
 constinit thread_local unsigned operations_without_wait = 0;
 
-constexpr int64_t kNap = 1'000'000;
-constexpr size_t kLargestAddress = 256;
+constexpr int64_t nap_ns = 1'000'000;
+constexpr size_t largest_address = 256;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ bool Operation::is_valid(xtc_io_request_t& request) {
   switch (request.op) {
     case XTC_IO_OP_READ: return request.buffer != nullptr || request.size == 0;
     case XTC_IO_OP_WRITE: return request.data != nullptr || request.size == 0;
-    case XTC_IO_OP_CONNECT: return request.data != nullptr && request.size <= kLargestAddress;
+    case XTC_IO_OP_CONNECT: return request.data != nullptr && request.size <= largest_address;
     case XTC_IO_OP_ACCEPT:
     case XTC_IO_OP_READABLE:
     case XTC_IO_OP_WRITABLE: return true;
@@ -55,11 +55,11 @@ int Operation::advance() {
 
   const bool will_wait = request_.timeout_ns != 0 && (deadline_ == never || now() < deadline_);
   const bool counts = will_wait && task_ != nullptr && !has_waited_;
-  if (counts && ++operations_without_wait > kOperationsPerTurn) return begin_wait(true);
+  if (counts && ++operations_without_wait > operations_per_turn) return begin_wait(true);
   status = attempt(will_wait);
-  if (status != XTC_E_AGAIN && status != system::kTryLater) return status;
+  if (status != XTC_E_AGAIN && status != system::try_later) return status;
   if (!will_wait) return XTC_E_AGAIN;
-  if (status == system::kTryLater) nap_until_ = now() + kNap;
+  if (status == system::try_later) nap_until_ = now() + nap_ns;
   return begin_wait(false);
 }
 
@@ -67,7 +67,7 @@ uint32_t Operation::interest() const {
   if (nap_until_ != never) return 0;
   const xtc_io_op_t op = request_.op;
   const bool reads = op == XTC_IO_OP_READ || op == XTC_IO_OP_ACCEPT || op == XTC_IO_OP_READABLE;
-  return reads ? kReadable : kWritable;
+  return reads ? io_readable : io_writable;
 }
 
 int Operation::locate() {
@@ -98,7 +98,7 @@ int Operation::begin_wait(bool for_turn_only) {
     }
   }
   if (nap_until_ != never) nap_until_ = std::min(nap_until_, deadline_);
-  if (task_ == nullptr || interest() == 0) return kPending;
+  if (task_ == nullptr || interest() == 0) return still_pending;
 
   operations_without_wait = 0;
   wait_.fd = fd();
@@ -107,10 +107,10 @@ int Operation::begin_wait(bool for_turn_only) {
   wait_.ready = [](FdWait& wait) { static_cast<Operation*>(wait.owner)->wake(); };
   if (for_turn_only) {
     loop_->reactor().arm_for_next_poll(wait_);
-    return kPending;
+    return still_pending;
   }
   const int status = loop_->reactor().arm(wait_);
-  return status == XTC_OK ? kPending : status;
+  return status == XTC_OK ? still_pending : status;
 }
 
 int Operation::attempt(bool will_wait) {
@@ -121,7 +121,8 @@ int Operation::attempt(bool will_wait) {
     case XTC_IO_OP_CONNECT: return connect();
     case XTC_IO_OP_DIAL: return dial();
     default:
-      if (socket_ != nullptr && interest() == kReadable) return socket_->check_readable(will_wait);
+      if (socket_ != nullptr && interest() == io_readable)
+        return socket_->check_readable(will_wait);
       return system::block_until_ready(fd(), interest(), 0);
   }
 }

@@ -20,7 +20,7 @@ namespace xtc::core {
 class Operation {
  public:
   // From advance(): wait until the task is woken or wake_time() has come, then call again.
-  static constexpr int kPending = XTC_TASK_PENDING;
+  static constexpr int still_pending = XTC_TASK_PENDING;
 
   // Also clears the request's results.
   static bool is_valid(xtc_io_request_t& request);

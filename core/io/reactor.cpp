@@ -14,30 +14,30 @@
 namespace xtc::core {
 namespace {
 
-static_assert(kReadable == XTC_IO_READABLE && kWritable == XTC_IO_WRITABLE);
+static_assert(io_readable == XTC_IO_READABLE && io_writable == XTC_IO_WRITABLE);
 
-constexpr size_t kSlotsPerPage = 1024;
-constexpr uint32_t kClosed = XTC_IO_HUP | XTC_IO_ERR;
+constexpr size_t slots_per_page = 1024;
+constexpr uint32_t closed = XTC_IO_HUP | XTC_IO_ERR;
 
 // A woken task may not have run by the next poll of a busy loop, so a watch that nobody waits on is
 // given this many reports before it is dropped.
-constexpr uint8_t kUnclaimedReports = 4;
+constexpr uint8_t unclaimed_reports = 4;
 
 // What a wait with this interest sees of a back end's events. A direction that has ended or failed
 // counts as ready, since the call would not block.
 uint32_t seen_by(uint32_t interest, uint32_t events) {
-  const uint32_t ended =
-      ((events & kReadEnded) != 0 ? kReadable : 0) | ((events & kWriteEnded) != 0 ? kWritable : 0);
+  const uint32_t ended = ((events & io_read_ended) != 0 ? io_readable : 0) |
+                         ((events & io_write_ended) != 0 ? io_writable : 0);
   uint32_t seen = interest & (events | ended);
   if ((interest & ended) != 0) seen |= XTC_IO_HUP;
-  if ((events & kFailed) != 0) seen |= interest | XTC_IO_ERR;
+  if ((events & io_failed) != 0) seen |= interest | XTC_IO_ERR;
   return seen;
 }
 
 // The directions in which there is nothing to do but wait for the courier.
 uint32_t under_way(const Stream& stream) {
-  return (stream.filling && !stream.has_news() ? kReadable : 0) |
-         (stream.parcel != nullptr ? kWritable : 0);
+  return (stream.filling && !stream.has_news() ? io_readable : 0) |
+         (stream.parcel != nullptr ? io_writable : 0);
 }
 
 void enqueue(Ring<FdWait>& queue, FdWait& wait) {
@@ -67,12 +67,12 @@ struct Reactor::Slot {
 };
 
 void Reactor::Unmap::operator()(Slot* page) const {
-  pages::unmap(reinterpret_cast<std::byte*>(page), kSlotsPerPage * sizeof(Slot));
+  pages::unmap(reinterpret_cast<std::byte*>(page), slots_per_page * sizeof(Slot));
 }
 
 Reactor::~Reactor() {
   for (const auto& page : pages_) {
-    for (const Slot& slot : std::span(page.get(), page ? kSlotsPerPage : 0)) {
+    for (const Slot& slot : std::span(page.get(), page ? slots_per_page : 0)) {
       if (slot.lease != nullptr) forget(slot.watch.token.fd);
     }
   }
@@ -108,7 +108,7 @@ void Reactor::wakeup() { poller_->wakeup(); }
     status = watch(*slot, needed | (shared ? current.interest : 0));
     if (status < 0) return status;
   }
-  wait.revents = status == Poller::kAlwaysReady ? wait.interest : 0;
+  wait.revents = status == Poller::always_ready ? wait.interest : 0;
   if (stream != nullptr) wait.revents |= carried & ~under_way(*stream);
   enqueue(wait.revents != 0 ? due_ : slot->waits, wait);
   slot->unclaimed = 0;
@@ -118,8 +118,9 @@ void Reactor::wakeup() { poller_->wakeup(); }
 
 // The directions in which the courier will report progress, or has some to show already.
 uint32_t Reactor::left_to_courier(Stream& stream, uint32_t interest) {
-  const bool reading = (interest & kReadable) != 0 && (stream.has_news() || courier_->fill(stream));
-  return (reading ? kReadable : 0) | (stream.parcel != nullptr ? interest & kWritable : 0);
+  const bool reading =
+      (interest & io_readable) != 0 && (stream.has_news() || courier_->fill(stream));
+  return (reading ? io_readable : 0) | (stream.parcel != nullptr ? interest & io_writable : 0);
 }
 
 void Reactor::arm_for_next_poll(FdWait& wait) {
@@ -158,7 +159,7 @@ void Reactor::forget(int fd) {
   }
   Queue orphans;
   const auto orphan = [fd](FdWait& wait) {
-    if (wait.fd == fd) wait.revents = kClosed;
+    if (wait.fd == fd) wait.revents = closed;
     return wait.fd == fd;
   };
   move_if(slot->waits, orphans, orphan);
@@ -175,17 +176,17 @@ uint32_t Reactor::incarnation(int fd) const {
 }
 
 Reactor::Slot* Reactor::find(int fd) const {
-  const size_t page = static_cast<unsigned>(fd) / kSlotsPerPage;
+  const size_t page = static_cast<unsigned>(fd) / slots_per_page;
   if (page >= pages_.size() || !pages_[page]) return nullptr;
-  return pages_[page].get() + static_cast<unsigned>(fd) % kSlotsPerPage;
+  return pages_[page].get() + static_cast<unsigned>(fd) % slots_per_page;
 }
 
 [[gnu::noinline]] int Reactor::add_page(int fd) try {
   // Or a wild number would size the table.
   if (!system::is_open(fd)) return system::failure_with(EBADF);
-  const size_t page = static_cast<unsigned>(fd) / kSlotsPerPage;
+  const size_t page = static_cast<unsigned>(fd) / slots_per_page;
   if (page >= pages_.size()) pages_.resize(page + 1);
-  pages_[page].reset(reinterpret_cast<Slot*>(pages::map(kSlotsPerPage * sizeof(Slot))));
+  pages_[page].reset(reinterpret_cast<Slot*>(pages::map(slots_per_page * sizeof(Slot))));
   return pages_[page] ? XTC_OK : XTC_E_NOMEM;
 } catch (const std::bad_alloc&) {
   return XTC_E_NOMEM;
@@ -217,7 +218,7 @@ int Reactor::find_or_add(int fd, Slot*& slot) {
     slot.watch.interest = 0;
     if (from.interest != 0) poller_->change(from, slot.watch);
     move_if(slot.waits, due_, [status](FdWait& wait) {
-      wait.revents = status < 0 ? kClosed : wait.interest;
+      wait.revents = status < 0 ? closed : wait.interest;
       return true;
     });
   }
@@ -245,7 +246,7 @@ int Reactor::find_or_add(int fd, Slot*& slot) {
   const bool unclaimed = (seen_by(watched, events) & watched & ~claimed) != 0;
   if ((awaited & ~watched) != 0) {
     watch(*slot, awaited);
-  } else if (unclaimed && (may_block_ || ++slot->unclaimed >= kUnclaimedReports)) {
+  } else if (unclaimed && (may_block_ || ++slot->unclaimed >= unclaimed_reports)) {
     watch(*slot, awaited | claimed);
   }
   fire(ready);

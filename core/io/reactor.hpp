@@ -37,7 +37,9 @@ class Reactor final : Poller::Listener {
   // With a null name, takes the poller that XTC_POLLER names or else the best that works.
   static int create(const char* poller, std::unique_ptr<Reactor>& out) noexcept;
 
-  static bool is_interest(uint32_t bits) { return bits != 0 && bits <= (kReadable | kWritable); }
+  static bool is_interest(uint32_t bits) {
+    return bits != 0 && bits <= (io_readable | io_writable);
+  }
 
   Reactor(const Reactor&) = delete;
   Reactor& operator=(const Reactor&) = delete;

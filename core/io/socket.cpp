@@ -10,7 +10,7 @@
 namespace xtc::core {
 namespace {
 
-constexpr size_t kSpareSockets = 256;
+constexpr size_t spare_sockets = 256;
 
 // Sockets move between loops, so their handles belong to the process. Finding one takes no lock.
 struct SocketHandles {
@@ -63,7 +63,7 @@ int Socket::close(xtc_socket_t* handle) {
     const std::lock_guard lock(socket_handles().lock);
     SocketHandles::Pool& pool = socket_handles().pool;
     pool.destroy(entry);
-    if (pool.demand().surplus() > kSpareSockets + pool.demand().now()) pool.shrink(kSpareSockets);
+    if (pool.demand().surplus() > spare_sockets + pool.demand().now()) pool.shrink(spare_sockets);
   }
   return system::close_descriptor(fd);
 }
@@ -110,7 +110,7 @@ int Socket::read(std::span<std::byte> into, size_t& count, bool will_wait) {
   note_transfer(status);
   if (status == XTC_OK) {
     stream_.drained = is_stream_ && count != 0 && count < into.size();
-    stream_.bulk = count >= Stream::kBulk;
+    stream_.bulk = count >= Stream::bulk_size;
   }
   return status;
 }
@@ -118,7 +118,7 @@ int Socket::read(std::span<std::byte> into, size_t& count, bool will_wait) {
 int Socket::check_readable(bool will_wait) {
   if (courier_has_more_to_come(will_wait)) return XTC_E_AGAIN;
   stream_.drained = false;
-  return stream_.has_news() ? XTC_OK : system::block_until_ready(stream_.fd, kReadable, 0);
+  return stream_.has_news() ? XTC_OK : system::block_until_ready(stream_.fd, io_readable, 0);
 }
 
 int Socket::write(std::span<const std::byte> bytes, size_t& count) {

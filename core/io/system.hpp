@@ -19,7 +19,7 @@ struct Descriptor {
 };
 
 // From start_connect: the listener's queue is full, and nothing will say when it has room.
-inline constexpr int kTryLater = 1;
+inline constexpr int try_later = 1;
 
 inline int failure_with(int error) {
   errno = error;

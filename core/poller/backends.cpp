@@ -11,7 +11,7 @@ namespace xtc::core {
 namespace {
 
 // The build defines each of these as the back end's function, or as nullptr.
-constexpr Backend kBackends[] = {
+constexpr Backend backend_table[] = {
     {"io_uring", XTC_OPEN_io_uring}, {"epoll", XTC_OPEN_epoll}, {"kqueue", XTC_OPEN_kqueue},
     {"iocp", XTC_OPEN_iocp},         {"poll", XTC_OPEN_poll},
 };
@@ -20,7 +20,7 @@ Backend lent{"", nullptr};
 
 int open_named(const char* name, Poller::Listener& listener, std::unique_ptr<Poller>& out,
                const char*& chosen) {
-  for (const Backend& backend : kBackends) {
+  for (const Backend& backend : backend_table) {
     if (strcasecmp(backend.name, name) != 0) continue;
     OpenPoller* open = std::strcmp(lent.name, backend.name) == 0 ? lent.open : backend.open;
     chosen = backend.name;
@@ -31,7 +31,7 @@ int open_named(const char* name, Poller::Listener& listener, std::unique_ptr<Pol
 
 }  // namespace
 
-std::span<const Backend> backends() { return kBackends; }
+std::span<const Backend> backends() { return backend_table; }
 
 void lend_backend(const Backend& backend) { lent = backend; }
 
@@ -41,7 +41,7 @@ int open_poller(const char* name, Poller::Listener& listener, std::unique_ptr<Po
   if (name != nullptr && *name != '\0') return open_named(name, listener, out, chosen);
 
   int status = XTC_E_NOSYS;
-  for (const Backend& backend : kBackends) {
+  for (const Backend& backend : backend_table) {
     if (backend.open == nullptr) continue;
     chosen = backend.name;
     status = backend.open(listener, out);

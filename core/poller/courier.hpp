@@ -48,7 +48,7 @@ struct Parcel {
 // What a socket shares with the courier.
 struct Stream {
   // A reader that gets this much at once is better served by the kernel, straight into its buffer.
-  static constexpr size_t kBulk = 2048;
+  static constexpr size_t bulk_size = 2048;
 
   bool has_news() const { return !received.empty() || error != 0; }
 

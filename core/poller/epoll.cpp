@@ -15,18 +15,18 @@ namespace xtc::core {
 namespace {
 
 // Descriptors are never negative, which leaves this bit of a packed token free.
-constexpr uint64_t kOwnedBit = uint64_t{1} << 31;
-constexpr uint64_t kWakeup = UINT64_MAX;
+constexpr uint64_t owned_bit = uint64_t{1} << 31;
+constexpr uint64_t wakeup_token = UINT64_MAX;
 
 // epoll's bits are the same on every architecture, while sparc64 has its own POLLRDHUP.
 uint32_t to_epoll_mask(uint32_t interest) {
-  return ((interest & kReadable) != 0 ? EPOLLIN | EPOLLRDHUP : 0) |
-         ((interest & kWritable) != 0 ? uint32_t{EPOLLOUT} : 0);
+  return ((interest & io_readable) != 0 ? EPOLLIN | EPOLLRDHUP : 0) |
+         ((interest & io_writable) != 0 ? uint32_t{EPOLLOUT} : 0);
 }
 
 uint32_t from_epoll_mask(uint32_t mask) {
   return from_poll_mask(mask & (EPOLLIN | EPOLLOUT | EPOLLHUP | EPOLLERR)) |
-         ((mask & EPOLLRDHUP) != 0 ? kReadEnded : 0);
+         ((mask & EPOLLRDHUP) != 0 ? io_read_ended : 0);
 }
 
 class EpollPoller final : public Poller {
@@ -38,7 +38,7 @@ class EpollPoller final : public Poller {
     if (!epoll_) return open_failure();
     wakeup_ = UniqueFd(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     // Each write to an eventfd is a new edge, so it never has to be read.
-    if (!wakeup_ || !control(EPOLL_CTL_ADD, wakeup_.get(), EPOLLIN | EPOLLET, kWakeup)) {
+    if (!wakeup_ || !control(EPOLL_CTL_ADD, wakeup_.get(), EPOLLIN | EPOLLET, wakeup_token)) {
       return open_failure();
     }
     return XTC_OK;
@@ -51,7 +51,7 @@ class EpollPoller final : public Poller {
       return XTC_OK;
     }
     const uint32_t mask = to_epoll_mask(to.interest) | (to.owned ? 0 : uint32_t{EPOLLONESHOT});
-    const uint64_t data = to.token.packed() | (to.owned ? kOwnedBit : 0);
+    const uint64_t data = to.token.packed() | (to.owned ? owned_bit : 0);
     // A spent one-shot is still registered, unless the number has been closed and reused.
     const bool likely_new = to.owned && from.interest == 0;
     if (control(likely_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, mask, data)) return XTC_OK;
@@ -59,7 +59,7 @@ class EpollPoller final : public Poller {
         control(likely_new ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, mask, data)) {
       return XTC_OK;
     }
-    return errno == EPERM ? kAlwaysReady : XTC_E_IO;
+    return errno == EPERM ? always_ready : XTC_E_IO;
   }
 
   int wait(int64_t timeout_ns) override {
@@ -67,9 +67,9 @@ class EpollPoller final : public Poller {
     if (count < 0) return wait_failure();
     for (const epoll_event& event : std::span(events_).first(count)) {
       const uint64_t data = event.data.u64;
-      if (data == kWakeup) continue;
-      listener_.on_event(Token::unpack(data & ~kOwnedBit), from_epoll_mask(event.events),
-                         (data & kOwnedBit) != 0 ? Afterwards::still_watched : Afterwards::spent);
+      if (data == wakeup_token) continue;
+      listener_.on_event(Token::unpack(data & ~owned_bit), from_epoll_mask(event.events),
+                         (data & owned_bit) != 0 ? Afterwards::still_watched : Afterwards::spent);
     }
     return XTC_OK;
   }
@@ -85,7 +85,7 @@ class EpollPoller final : public Poller {
   }
 
   int collect(bool block) {
-    return epoll_wait(epoll_.get(), events_.data(), kBatch, block ? -1 : 0);
+    return epoll_wait(epoll_.get(), events_.data(), batch_size, block ? -1 : 0);
   }
 
   // epoll_wait counts in milliseconds. epoll_pwait2 is exact, but came in Linux 5.11, and
@@ -95,7 +95,7 @@ class EpollPoller final : public Poller {
     if (has_pwait2_) {
       const auto time = to_timespec<__kernel_timespec>(timeout_ns);
       const long count =
-          syscall(SYS_epoll_pwait2, epoll_.get(), events_.data(), kBatch, &time, nullptr, 0);
+          syscall(SYS_epoll_pwait2, epoll_.get(), events_.data(), batch_size, &time, nullptr, 0);
       if (count >= 0 || (errno != ENOSYS && errno != EPERM)) return static_cast<int>(count);
       has_pwait2_ = false;
     }
@@ -109,7 +109,7 @@ class EpollPoller final : public Poller {
   UniqueFd epoll_;
   UniqueFd wakeup_;
   bool has_pwait2_ = true;
-  std::array<epoll_event, kBatch> events_;
+  std::array<epoll_event, batch_size> events_;
 };
 
 }  // namespace

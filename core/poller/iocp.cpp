@@ -21,16 +21,16 @@ NTSTATUS NTAPI NtQueryTimerResolution(ULONG* coarsest, ULONG* finest, ULONG* cur
 namespace xtc::core {
 namespace {
 
-constexpr ULONG kAfdPoll = 0x00012024;
-constexpr ULONG kAfdReceive = 0x001;
-constexpr ULONG kAfdSend = 0x004;
-constexpr ULONG kAfdDisconnect = 0x008;
-constexpr ULONG kAfdAbort = 0x010;
-constexpr ULONG kAfdLocalClose = 0x020;
-constexpr ULONG kAfdAccept = 0x080;
-constexpr ULONG kAfdConnectFail = 0x100;
+constexpr ULONG afd_poll = 0x00012024;
+constexpr ULONG afd_receive = 0x001;
+constexpr ULONG afd_send = 0x004;
+constexpr ULONG afd_disconnect = 0x008;
+constexpr ULONG afd_abort = 0x010;
+constexpr ULONG afd_local_close = 0x020;
+constexpr ULONG afd_accept = 0x080;
+constexpr ULONG afd_connect_fail = 0x100;
 
-constexpr int64_t kMillisecond = 1'000'000;
+constexpr int64_t millisecond = 1'000'000;
 
 struct AfdPollInfo {
   LARGE_INTEGER timeout;
@@ -49,17 +49,17 @@ struct Request {
 };
 
 ULONG to_afd_events(uint32_t interest) {
-  return kAfdAbort | kAfdLocalClose | kAfdConnectFail |
-         ((interest & kReadable) != 0 ? kAfdReceive | kAfdAccept | kAfdDisconnect : 0) |
-         ((interest & kWritable) != 0 ? kAfdSend : 0);
+  return afd_abort | afd_local_close | afd_connect_fail |
+         ((interest & io_readable) != 0 ? afd_receive | afd_accept | afd_disconnect : 0) |
+         ((interest & io_writable) != 0 ? afd_send : 0);
 }
 
 uint32_t from_afd_events(ULONG events) {
-  return ((events & (kAfdReceive | kAfdAccept)) != 0 ? kReadable : 0) |
-         ((events & kAfdSend) != 0 ? kWritable : 0) |
-         ((events & kAfdDisconnect) != 0 ? kReadEnded : 0) |
-         ((events & kAfdAbort) != 0 ? kReadEnded | kWriteEnded | kFailed : 0) |
-         ((events & (kAfdLocalClose | kAfdConnectFail)) != 0 ? kFailed : 0);
+  return ((events & (afd_receive | afd_accept)) != 0 ? io_readable : 0) |
+         ((events & afd_send) != 0 ? io_writable : 0) |
+         ((events & afd_disconnect) != 0 ? io_read_ended : 0) |
+         ((events & afd_abort) != 0 ? io_read_ended | io_write_ended | io_failed : 0) |
+         ((events & (afd_local_close | afd_connect_fail)) != 0 ? io_failed : 0);
 }
 
 int64_t tick_ns() {
@@ -101,15 +101,15 @@ class IocpPoller final : public Poller {
     if (afd_ == nullptr && !open_afd()) return winsock_failure(WSAENETDOWN);
     const SOCKET socket = base_socket(to.token.fd);
     if (socket != INVALID_SOCKET && submit(socket, to)) return XTC_OK;
-    return is_disk_file(to.token.fd) ? kAlwaysReady : winsock_failure(WSAENOTSOCK);
+    return is_disk_file(to.token.fd) ? always_ready : winsock_failure(WSAENOTSOCK);
   }
 
   int wait(int64_t timeout_ns) override {
     // The port counts in milliseconds. A shorter wait is slept instead, unless the clock's tick is
     // so long that I/O would be left waiting.
-    const bool nap = timeout_ns > 0 && timeout_ns < kMillisecond && tick_ns() <= kMillisecond;
+    const bool nap = timeout_ns > 0 && timeout_ns < millisecond && tick_ns() <= millisecond;
     const int64_t ms =
-        (std::min(timeout_ns, INT32_MAX * kMillisecond) + kMillisecond - 1) / kMillisecond;
+        (std::min(timeout_ns, INT32_MAX * millisecond) + millisecond - 1) / millisecond;
     const int count = collect(timeout_ns < 0 ? INFINITE : nap ? 0 : static_cast<DWORD>(ms));
     if (nap && count == 0) {
       LARGE_INTEGER interval;
@@ -153,7 +153,7 @@ class IocpPoller final : public Poller {
     request->info.events = to_afd_events(watch.interest);
     current_[watch.token.fd] = request.get();
     // A request that succeeds at once queues its packet too.
-    if (NtDeviceIoControlFile(afd_, nullptr, nullptr, request.get(), &request->status, kAfdPoll,
+    if (NtDeviceIoControlFile(afd_, nullptr, nullptr, request.get(), &request->status, afd_poll,
                               &request->info, sizeof request->info, &request->info,
                               sizeof request->info) < 0) {
       current_.erase(watch.token.fd);

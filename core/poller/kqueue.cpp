@@ -24,9 +24,9 @@ Event make_event(int ident, int filter, int flags, uint32_t fflags, uintptr_t se
 
 uint32_t events_of(const Event& event) {
   const bool reading = event.filter == EVFILT_READ;
-  if ((event.flags & EV_EOF) == 0) return reading ? kReadable : kWritable;
+  if ((event.flags & EV_EOF) == 0) return reading ? io_readable : io_writable;
   // With EV_EOF, fflags holds the socket's error.
-  return (reading ? kReadEnded : kWriteEnded) | (event.fflags != 0 ? kFailed : 0);
+  return (reading ? io_read_ended : io_write_ended) | (event.fflags != 0 ? io_failed : 0);
 }
 
 class KqueuePoller final : public Poller {
@@ -47,10 +47,10 @@ class KqueuePoller final : public Poller {
       // For a file, the read filter is silent at the end, and the write filter is not supported.
       struct stat file{};
       if (fstat(to.token.fd, &file) != 0) return XTC_E_IO;
-      if (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)) return kAlwaysReady;
+      if (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)) return always_ready;
     }
-    int status = change_filter(EVFILT_READ, kReadable, from, to);
-    if (status == XTC_OK) status = change_filter(EVFILT_WRITE, kWritable, from, to);
+    int status = change_filter(EVFILT_READ, io_readable, from, to);
+    if (status == XTC_OK) status = change_filter(EVFILT_WRITE, io_writable, from, to);
     if (status != XTC_OK) {
       const int error = errno;
       apply(make_event(to.token.fd, EVFILT_READ, EV_DELETE, 0, 0));
@@ -61,8 +61,8 @@ class KqueuePoller final : public Poller {
 
   int wait(int64_t timeout_ns) override {
     const timespec time = to_timespec(timeout_ns);
-    const int count =
-        kevent(queue_.get(), nullptr, 0, events_.data(), kBatch, timeout_ns < 0 ? nullptr : &time);
+    const int count = kevent(queue_.get(), nullptr, 0, events_.data(), batch_size,
+                             timeout_ns < 0 ? nullptr : &time);
     if (count < 0) return wait_failure();
     for (const Event& event : std::span(events_).first(count)) {
       if (event.filter == EVFILT_USER) continue;
@@ -89,12 +89,12 @@ class KqueuePoller final : public Poller {
     }
     if (apply(make_event(fd, filter, EV_ADD, 0, to.token.serial))) return XTC_OK;
     // A pipe without a reader, and a device without filters such as /dev/null, never block.
-    return errno == EPIPE || errno == ENODEV || errno == EINVAL ? kAlwaysReady : XTC_E_IO;
+    return errno == EPIPE || errno == ENODEV || errno == EINVAL ? always_ready : XTC_E_IO;
   }
 
   Listener& listener_;
   UniqueFd queue_;
-  std::array<Event, kBatch> events_;
+  std::array<Event, batch_size> events_;
 };
 
 }  // namespace

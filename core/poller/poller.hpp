@@ -9,11 +9,11 @@ namespace xtc::core {
 class Courier;
 
 // What a back end reports. The first two are also the interests, with their public values.
-inline constexpr uint32_t kReadable = 1;
-inline constexpr uint32_t kWritable = 2;
-inline constexpr uint32_t kReadEnded = 4;
-inline constexpr uint32_t kWriteEnded = 8;
-inline constexpr uint32_t kFailed = 16;
+inline constexpr uint32_t io_readable = 1;
+inline constexpr uint32_t io_writable = 2;
+inline constexpr uint32_t io_read_ended = 4;
+inline constexpr uint32_t io_write_ended = 8;
+inline constexpr uint32_t io_failed = 16;
 
 // Names one watch. The kernel may still report a watch that was replaced, even for another file
 // with the same number, and the serial tells those apart.
@@ -52,7 +52,7 @@ class Poller {
   };
 
   // From change(): the system cannot watch this file, which never blocks.
-  static constexpr int kAlwaysReady = 1;
+  static constexpr int always_ready = 1;
 
   Poller() = default;
   Poller(const Poller&) = delete;
@@ -60,7 +60,7 @@ class Poller {
   virtual ~Poller() = default;
 
   // Replaces one descriptor's watch. A condition that holds already is reported too. Returns
-  // XTC_OK, kAlwaysReady or an error; removing a watch cannot fail. May throw std::bad_alloc.
+  // XTC_OK, always_ready or an error; removing a watch cannot fail. May throw std::bad_alloc.
   virtual int change(const Watch& from, const Watch& to) = 0;
 
   // Reports a batch of events, having waited at most this long for the first (negative: for

@@ -16,12 +16,12 @@
 namespace xtc::core {
 
 // How many events one wait takes from the kernel. The array lives in the poller, not on a stack.
-inline constexpr int kBatch = 256;
+inline constexpr int batch_size = 256;
 
 #ifdef POLLRDHUP
-inline constexpr uint32_t kPollReadEnded = POLLRDHUP;
+inline constexpr uint32_t poll_read_ended = POLLRDHUP;
 #else
-inline constexpr uint32_t kPollReadEnded = 0;
+inline constexpr uint32_t poll_read_ended = 0;
 #endif
 
 class UniqueFd {
@@ -53,11 +53,11 @@ inline int open_failure() {
 inline int wait_failure() { return errno == EINTR ? XTC_OK : XTC_E_IO; }
 
 // A wait may end early, so a day is long enough, and it fits every system's time types.
-inline constexpr int64_t kLongestWaitNs = int64_t{86'400} * 1'000'000'000;
+inline constexpr int64_t longest_wait_ns = int64_t{86'400} * 1'000'000'000;
 
 template <class Timespec = timespec>
 Timespec to_timespec(int64_t timeout_ns) {
-  const int64_t ns = timeout_ns < 0 ? kLongestWaitNs : std::min(timeout_ns, kLongestWaitNs);
+  const int64_t ns = timeout_ns < 0 ? longest_wait_ns : std::min(timeout_ns, longest_wait_ns);
   Timespec time{};
   time.tv_sec = static_cast<decltype(time.tv_sec)>(ns / 1'000'000'000);
   time.tv_nsec = static_cast<decltype(time.tv_nsec)>(ns % 1'000'000'000);
@@ -79,15 +79,15 @@ inline int poll_for(pollfd* fds, nfds_t count, int64_t timeout_ns) {
 }
 
 inline uint32_t to_poll_mask(uint32_t interest) {
-  return ((interest & kReadable) != 0 ? POLLIN | kPollReadEnded : 0) |
-         ((interest & kWritable) != 0 ? POLLOUT : 0);
+  return ((interest & io_readable) != 0 ? POLLIN | poll_read_ended : 0) |
+         ((interest & io_writable) != 0 ? POLLOUT : 0);
 }
 
 inline uint32_t from_poll_mask(uint32_t mask) {
-  return ((mask & POLLIN) != 0 ? kReadable : 0) | ((mask & POLLOUT) != 0 ? kWritable : 0) |
-         ((mask & kPollReadEnded) != 0 ? kReadEnded : 0) |
-         ((mask & POLLHUP) != 0 ? kReadEnded | kWriteEnded : 0) |
-         ((mask & (POLLERR | POLLNVAL)) != 0 ? kFailed : 0);
+  return ((mask & POLLIN) != 0 ? io_readable : 0) | ((mask & POLLOUT) != 0 ? io_writable : 0) |
+         ((mask & poll_read_ended) != 0 ? io_read_ended : 0) |
+         ((mask & POLLHUP) != 0 ? io_read_ended | io_write_ended : 0) |
+         ((mask & (POLLERR | POLLNVAL)) != 0 ? io_failed : 0);
 }
 
 }  // namespace xtc::core

@@ -11,7 +11,7 @@
 namespace xtc::core {
 namespace {
 
-constexpr std::pair<int, int> kErrors[] = {
+constexpr std::pair<int, int> errors[] = {
     {WSAEACCES, EACCES},
     {WSAEADDRINUSE, EADDRINUSE},
     {WSAEADDRNOTAVAIL, EADDRNOTAVAIL},
@@ -54,7 +54,7 @@ bool start_winsock() {
 
 int winsock_failure(int error) {
   errno = EIO;
-  for (const auto& [winsock, posix] : kErrors) {
+  for (const auto& [winsock, posix] : errors) {
     if (winsock == error) errno = posix;
   }
   return XTC_E_IO;

@@ -23,8 +23,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kConnections = 10'000;
-constexpr rlim_t kEnoughDescriptors = kConnections + 100;
+constexpr int connections = 10'000;
+constexpr rlim_t enough_descriptors = connections + 100;
 
 template <class Result>
 Result checked(Result result, const char* call) {
@@ -160,19 +160,19 @@ std::string half_message(int client, int half) {
 void hold_a_crowd(const Server& server) {
   const long descriptors_before = server.descriptors();
   std::deque<Client> clients;
-  for (int index = 0; index < kConnections; ++index) {
+  for (int index = 0; index < connections; ++index) {
     clients.emplace_back(server).send(half_message(index, 0));
     // Keeps the listener's queue from overflowing, which would cost a second each time.
     if (index % 100 == 99) clients.back().wait_for_reply();
   }
-  ASSERT_EQ(server.descriptors(), descriptors_before + kConnections);
+  ASSERT_EQ(server.descriptors(), descriptors_before + connections);
 
-  for (int index = 0; index < kConnections; ++index) {
+  for (int index = 0; index < connections; ++index) {
     if (index % 3 == 0) clients[index].reset();
     if (index % 3 == 2) clients[index].send(half_message(index, 1));
     if (index % 3 != 0) clients[index].end_sending();
   }
-  for (int index = 0; index < kConnections; ++index) {
+  for (int index = 0; index < connections; ++index) {
     if (index % 3 == 0) continue;
     const std::string sent =
         half_message(index, 0) + (index % 3 == 2 ? half_message(index, 1) : "");
@@ -184,7 +184,7 @@ void hold_a_crowd(const Server& server) {
 class EchoServer : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
-    ASSERT_EQ(limit_descriptors(kEnoughDescriptors), 0) << "raise `ulimit -Hn`";
+    ASSERT_EQ(limit_descriptors(enough_descriptors), 0) << "raise `ulimit -Hn`";
     xtc_io_t* io = nullptr;
     if (xtc_io_init_with(&io, GetParam()) != XTC_OK) GTEST_SKIP() << "this system refuses it";
     xtc_io_fini(io);
@@ -192,16 +192,16 @@ class EchoServer : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(EchoServer, HoldsTenThousandConnectionsAndGivesAllBack) {
-  const Server server(GetParam(), kEnoughDescriptors);
+  const Server server(GetParam(), enough_descriptors);
   ASSERT_TRUE(server.greeting.ends_with(std::string("with ") + GetParam() + "\n"))
       << server.greeting;
   const long memory_before = server.anonymous_kib();
   // The crowd's stacks alone are 40 MiB or more. What may stay is io_uring's receive buffers, the
   // tables that are indexed by descriptor, and what malloc keeps.
-  constexpr long kAllowedKib = 4 * 1024;
+  constexpr long allowed_kib = 4 * 1024;
   for (int wave = 0; wave < 2; ++wave) {
     ASSERT_NO_FATAL_FAILURE(hold_a_crowd(server));
-    EXPECT_TRUE(eventually([&] { return server.anonymous_kib() < memory_before + kAllowedKib; }))
+    EXPECT_TRUE(eventually([&] { return server.anonymous_kib() < memory_before + allowed_kib; }))
         << "from " << memory_before << " KiB to " << server.anonymous_kib();
   }
   std::printf("anonymous memory: %ld KiB before, %ld after\n", memory_before,

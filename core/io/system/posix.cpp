@@ -16,7 +16,7 @@ namespace xtc::core::system {
 namespace {
 
 // macOS refuses a larger transfer, and Linux would cut it short.
-constexpr size_t kLargestTransfer = size_t{1} << 30;
+constexpr size_t largest_transfer = size_t{1} << 30;
 
 // Makes "look, then act" on a blocking descriptor one step for the threads of this process.
 std::mutex blocking_mode_lock;
@@ -52,17 +52,17 @@ auto without_blocking(Descriptor socket, Call call) {
 template <class Call>
 [[gnu::noinline]] int transfer_on_file(int fd, uint32_t direction, size_t& count, Call call) {
   const int flags = fcntl(fd, F_GETFL);
-  const int wrong_mode = direction == kReadable ? O_WRONLY : O_RDONLY;
+  const int wrong_mode = direction == io_readable ? O_WRONLY : O_RDONLY;
   struct stat file{};
   if ((flags & O_NONBLOCK) != 0 || (flags & O_ACCMODE) == wrong_mode || fstat(fd, &file) != 0 ||
       S_ISREG(file.st_mode) || S_ISBLK(file.st_mode)) {
-    return transfer(count, [&] { return call(kLargestTransfer); });
+    return transfer(count, [&] { return call(largest_transfer); });
   }
   const std::lock_guard lock(blocking_mode_lock);
   const int status = block_until_ready(fd, direction, 0);
   if (status != XTC_OK) return status;
   return transfer(count,
-                  [&] { return call(direction == kReadable ? kLargestTransfer : PIPE_BUF); });
+                  [&] { return call(direction == io_readable ? largest_transfer : PIPE_BUF); });
 }
 
 #ifdef __APPLE__
@@ -140,20 +140,20 @@ int accept_now(Descriptor listener) {
 }  // namespace
 
 int read_some(Descriptor from, std::span<std::byte> into, size_t& count) {
-  const size_t size = std::min(into.size(), kLargestTransfer);
+  const size_t size = std::min(into.size(), largest_transfer);
   const int status =
       transfer(count, [&] { return recv(from.fd, into.data(), size, MSG_DONTWAIT); });
   if (status != XTC_E_IO || errno != ENOTSOCK) return status;
-  return transfer_on_file(from.fd, kReadable, count, [&](size_t limit) {
+  return transfer_on_file(from.fd, io_readable, count, [&](size_t limit) {
     return read(from.fd, into.data(), std::min(size, limit));
   });
 }
 
 int write_some(Descriptor to, std::span<const std::byte> bytes, size_t& count) {
-  const size_t size = std::min(bytes.size(), kLargestTransfer);
+  const size_t size = std::min(bytes.size(), largest_transfer);
   const int status = transfer(count, [&] { return send_now(to, bytes.data(), size); });
   if (status != XTC_E_IO || errno != ENOTSOCK) return status;
-  return transfer_on_file(to.fd, kWritable, count, [&](size_t limit) {
+  return transfer_on_file(to.fd, io_writable, count, [&](size_t limit) {
     return write_without_sigpipe(to.fd, bytes.data(), std::min(size, limit));
   });
 }
@@ -172,13 +172,13 @@ int start_connect(Descriptor socket, const sockaddr* address, size_t size) {
     return XTC_OK;
   }
   if (errno == EINPROGRESS || errno == EALREADY || errno == EINTR) return XTC_E_AGAIN;
-  return errno == EAGAIN && address->sa_family == AF_UNIX ? kTryLater : XTC_E_IO;
+  return errno == EAGAIN && address->sa_family == AF_UNIX ? try_later : XTC_E_IO;
 }
 
 // A failed connect leaves its error for the next call. SO_ERROR has it too, but QEMU does not
 // translate that into the guest's numbers.
 int finish_connect(int fd) {
-  const int status = block_until_ready(fd, kWritable, 0);
+  const int status = block_until_ready(fd, io_writable, 0);
   if (status != XTC_OK) return status;
   char byte = 0;
   const bool failed = recv(fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && failure() == XTC_E_IO;

@@ -51,9 +51,9 @@ int read_some(Descriptor from, std::span<std::byte> into, size_t& count) {
 
 int write_some(Descriptor to, std::span<const std::byte> bytes, size_t& count) {
   // Winsock takes a send of any size if it has any room, which would defeat back-pressure.
-  constexpr size_t kLargestSend = size_t{256} * 1024;
+  constexpr size_t largest_send = size_t{256} * 1024;
   const char* data = reinterpret_cast<const char*>(bytes.data());
-  const int size = limited(std::min(bytes.size(), kLargestSend));
+  const int size = limited(std::min(bytes.size(), largest_send));
   return transfer(
       to, count, [&] { return send(native(to.fd), data, size, 0); },
       [&] { return _write(to.fd, data, size); });
@@ -80,7 +80,7 @@ int start_connect(Descriptor socket, const sockaddr* address, size_t size) {
 }
 
 int finish_connect(int fd) {
-  const int status = block_until_ready(fd, kWritable, 0);
+  const int status = block_until_ready(fd, io_writable, 0);
   if (status != XTC_OK) return status;
   int error = 0;
   if (!get_option(fd, SO_ERROR, error)) return winsock_failure();
@@ -101,8 +101,8 @@ int block_until_ready(int fd, uint32_t interest, int64_t timeout_ns) {
   const int64_t us = std::min<int64_t>(timeout_ns / 1000 + (timeout_ns > 0 ? 1 : 0), INT32_MAX);
   timeval time{static_cast<long>(us / 1'000'000), static_cast<long>(us % 1'000'000)};
   timeval* limit = timeout_ns < 0 ? nullptr : &time;
-  const int ready = interest == kReadable ? select(0, &wanted, nullptr, nullptr, limit)
-                                          : select(0, nullptr, &wanted, &failed, limit);
+  const int ready = interest == io_readable ? select(0, &wanted, nullptr, nullptr, limit)
+                                            : select(0, nullptr, &wanted, &failed, limit);
   if (ready < 0) {
     const int error = WSAGetLastError();
     return is_disk_file(fd) ? XTC_OK : winsock_failure(error);

@@ -11,20 +11,20 @@
 namespace xtc::core::uring {
 namespace {
 
-constexpr uint16_t kBufferCount = 256;
-constexpr uint16_t kBufferGroup = 0;
+constexpr uint16_t buffer_count = 256;
+constexpr uint16_t buffer_group = 0;
 // Back-pressure: past this, bytes stay in the kernel, where they hold the sender back.
-constexpr size_t kReceivedLimit = size_t{16} * 1024;
+constexpr size_t received_limit = size_t{16} * 1024;
 // Beside copying this much, a system call of its own costs little.
-constexpr size_t kLargestParcel = size_t{16} * 1024;
+constexpr size_t largest_parcel = size_t{16} * 1024;
 
 }  // namespace
 
 struct RingCourier::Buffers {
   // The kernel wants the list on a page boundary, and pages are 64 KiB at most.
-  alignas(65536) std::array<io_uring_buf, kBufferCount> list;
+  alignas(65536) std::array<io_uring_buf, buffer_count> list;
   // The extra cache line keeps the buffers' first bytes out of each other's cache sets.
-  std::array<std::array<std::byte, Stream::kBulk + 64>, kBufferCount> bytes;
+  std::array<std::array<std::byte, Stream::bulk_size + 64>, buffer_count> bytes;
   uint16_t tail;
 };
 
@@ -47,7 +47,7 @@ bool RingCourier::fill(Stream& stream) {
   ring_.submit({Label::receive, stream.fd}, [&](io_uring_sqe* sqe) {
     io_uring_prep_recv_multishot(sqe, stream.fd, nullptr, 0, 0);
     sqe->flags |= IOSQE_BUFFER_SELECT;
-    sqe->buf_group = kBufferGroup;
+    sqe->buf_group = buffer_group;
   });
   return true;
 }
@@ -59,7 +59,7 @@ void RingCourier::stop_filling(Stream& stream) {
 }
 
 bool RingCourier::post(Stream& stream, Parcel& parcel) {
-  if (parcel.bytes.size() > kLargestParcel) return false;
+  if (parcel.bytes.size() > largest_parcel) return false;
   if (posted_count_ == posted_.size()) flush();
   ring_.claim();
   stream.parcel = &parcel;
@@ -96,17 +96,17 @@ void RingCourier::on_received(const Completion& completion) {
   if (result < 0 && result != -ENOBUFS && result != -ECANCELED) stream.error = -result;
 
   if (completion.is_last()) {
-    end_filling(stream, result == 0 || stream.error != 0 ? kReadEnded : kReadable);
+    end_filling(stream, result == 0 || stream.error != 0 ? io_read_ended : io_readable);
     return;
   }
-  if (stream.bulk || stream.received.size() >= kReceivedLimit) ask_to_stop(stream);
-  listener_.on_transfer(stream.fd, kReadable);
+  if (stream.bulk || stream.received.size() >= received_limit) ask_to_stop(stream);
+  listener_.on_transfer(stream.fd, io_readable);
 }
 
 void RingCourier::on_replaced() {
   provision_ = Provision::not_yet;
   for (Stream* stream : filling_) {
-    if (stream != nullptr) end_filling(*stream, kReadable);
+    if (stream != nullptr) end_filling(*stream, io_readable);
   }
   for (size_t position = 0; position < posted_count_; ++position) {
     if (posted_[position] != nullptr) settle(position, -EAGAIN);
@@ -118,12 +118,12 @@ bool RingCourier::provide_buffers() {
   if (!buffers_) buffers_ = std::make_unique_for_overwrite<Buffers>();
   buffers_->list = {};
   buffers_->tail = 0;
-  for (uint16_t buffer = 0; buffer < kBufferCount; ++buffer) hand_back(buffer);
+  for (uint16_t buffer = 0; buffer < buffer_count; ++buffer) hand_back(buffer);
 
   io_uring_buf_reg registration{};
   registration.ring_addr = reinterpret_cast<uintptr_t>(buffers_->list.data());
-  registration.ring_entries = kBufferCount;
-  registration.bgid = kBufferGroup;
+  registration.ring_entries = buffer_count;
+  registration.bgid = buffer_group;
   io_uring* ring = ring_.native();
   const bool done = ring != nullptr && io_uring_register_buf_ring(ring, &registration, 0) == 0;
   provision_ = done ? Provision::done : Provision::refused;
@@ -133,9 +133,9 @@ bool RingCourier::provide_buffers() {
 // io_uring_buf_ring_add does this too, but with some kernel headers its array starts eight bytes
 // late in C++, where an empty struct has a size. The tail lies over the first entry's spare field.
 void RingCourier::hand_back(uint16_t buffer) {
-  io_uring_buf& entry = buffers_->list[buffers_->tail % kBufferCount];
+  io_uring_buf& entry = buffers_->list[buffers_->tail % buffer_count];
   entry.addr = reinterpret_cast<uintptr_t>(buffers_->bytes[buffer].data());
-  entry.len = Stream::kBulk;
+  entry.len = Stream::bulk_size;
   entry.bid = buffer;
   __atomic_store_n(&buffers_->list[0].resv, ++buffers_->tail, __ATOMIC_RELEASE);
 }
@@ -149,7 +149,7 @@ void RingCourier::keep(Stream& stream, const Completion& completion) {
   } catch (const std::bad_alloc&) {
     stream.error = ENOMEM;
   }
-  if (size == Stream::kBulk) stream.bulk = true;
+  if (size == Stream::bulk_size) stream.bulk = true;
   hand_back(buffer);
 }
 
@@ -168,7 +168,7 @@ void RingCourier::settle(size_t position, int result) {
   Stream& stream = *std::exchange(posted_[position], nullptr);
   std::exchange(stream.parcel, nullptr)->result = result;
   if (--unsettled_ == 0) posted_count_ = 0;
-  listener_.on_transfer(stream.fd, kWritable);
+  listener_.on_transfer(stream.fd, io_writable);
 }
 
 }  // namespace xtc::core::uring

@@ -41,8 +41,8 @@ class RingCourier final : public Courier {
   Poller::Listener& listener_;
   std::unique_ptr<Buffers> buffers_;
   enum class Provision { not_yet, done, refused } provision_ = Provision::not_yet;
-  std::vector<Stream*> filling_;                      // By descriptor.
-  std::array<Stream*, Ring::kEntries / 2> posted_{};  // Null once settled.
+  std::vector<Stream*> filling_;                     // By descriptor.
+  std::array<Stream*, Ring::entries / 2> posted_{};  // Null once settled.
   size_t posted_count_ = 0;
   size_t unsettled_ = 0;
 };

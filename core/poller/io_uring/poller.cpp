@@ -118,11 +118,11 @@ class UringPoller final : public Poller, uring::Ring::Client {
     Poll& poll = polls_[fd];
     uint32_t events = 0;
     if (completion.result != -ECANCELED) {
-      events = completion.result < 0 ? kFailed : from_poll_mask(completion.result);
+      events = completion.result < 0 ? io_failed : from_poll_mask(completion.result);
     }
     // The kernel reports a half-closed socket even to a writer. One-shot requests would then spin,
     // so that writer gets a multishot one, which speaks only when something changes.
-    const bool beside_the_point = events == kReadEnded && (poll.interest & kReadable) == 0;
+    const bool beside_the_point = events == io_read_ended && (poll.interest & io_readable) == 0;
     if (!beside_the_point) poll.events |= events;
 
     if (!completion.is_last()) {

@@ -7,7 +7,7 @@
 namespace xtc::core::uring {
 namespace {
 
-constexpr unsigned kRoomAfterClaim = 4;
+constexpr unsigned room_after_claim = 4;
 
 // Unlike a thread's id or the address of its storage, this is never reused.
 uint64_t thread_number() {
@@ -31,8 +31,8 @@ bool is_passing(int result) {
   parameters.flags = IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_SINGLE_ISSUER |
                      IORING_SETUP_TASKRUN_FLAG | IORING_SETUP_R_DISABLED | IORING_SETUP_SUBMIT_ALL |
                      IORING_SETUP_CQSIZE;
-  parameters.cq_entries = 4 * kEntries;
-  error_ = -io_uring_queue_init_params(kEntries, &ring_, &parameters);
+  parameters.cq_entries = 4 * entries;
+  error_ = -io_uring_queue_init_params(entries, &ring_, &parameters);
   is_open_ = error_ == 0;
   thread_ = 0;
   quiet_ = false;
@@ -48,7 +48,7 @@ void Ring::close() {
 void Ring::claim() {
   if (thread_ == thread_number() && error_ == 0) {
     // A submit of a full queue would leave completions behind, for a replacement to lose.
-    if (io_uring_sq_space_left(&ring_) < kRoomAfterClaim) pump(0);
+    if (io_uring_sq_space_left(&ring_) < room_after_claim) pump(0);
     return;
   }
   if (thread_ != 0 || error_ != 0) {

@@ -36,7 +36,7 @@ struct Completion {
 
 class Ring {
  public:
-  static constexpr unsigned kEntries = 256;
+  static constexpr unsigned entries = 256;
 
   // Both may submit, but not pump.
   class Client {

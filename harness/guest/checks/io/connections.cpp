@@ -13,13 +13,13 @@ CHECK("io/accept-connect", "Accept and connect suspend, on sockets in blocking m
     const End listener(bound.fd, form);
     int accepted = -1;
     REQUIRE_EQ(listener.accept(accepted, 0), XTC_E_AGAIN);
-    REQUIRE_EQ(listener.accept(accepted, kMs), XTC_E_AGAIN);
+    REQUIRE_EQ(listener.accept(accepted, one_ms), XTC_E_AGAIN);
     Task<> server = start([&] {
       REQUIRE_OK(listener.accept(accepted));
       End(accepted, form).send("welcome");
     });
     const End client(tcp_socket(), Form::raw);
-    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, kForever));
+    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, no_timeout));
     REQUIRE_EQ(client.receive_exactly(7), "welcome");
     server.get();
   });
@@ -31,10 +31,10 @@ CHECK("io/refused", "A connect to a port where nobody listens gives ECONNREFUSED
     // The port is ours throughout, so no stranger can be listening there.
     const Bound deaf = bound_socket();
     const End client(tcp_socket(), Form::raw);
-    REQUIRE_ERRNO(xtc_connect(client.fd(), deaf.address(), sizeof deaf.name, kForever),
+    REQUIRE_ERRNO(xtc_connect(client.fd(), deaf.address(), sizeof deaf.name, no_timeout),
                   ECONNREFUSED);
     xtc_socket_t* socket = nullptr;
-    REQUIRE_ERRNO(xtc_socket_connect(nullptr, deaf.port(), &socket, kForever), ECONNREFUSED);
+    REQUIRE_ERRNO(xtc_socket_connect(nullptr, deaf.port(), &socket, no_timeout), ECONNREFUSED);
     REQUIRE(socket == nullptr);
     plain_close(deaf.fd);
   });

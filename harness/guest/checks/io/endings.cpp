@@ -13,11 +13,11 @@ CHECK("io/close-wakes", "A close ends every wait on the descriptor with EBADF",
     link.ours.fill();
     const std::string more(size_t{8} << 20, 'x');
     Task<> first = start([&] { REQUIRE_ERRNO(link.ours.try_read(), EBADF); });
-    Task<> second = start([&] { REQUIRE_ERRNO(link.ours.try_read(3'600'000 * kMs), EBADF); });
+    Task<> second = start([&] { REQUIRE_ERRNO(link.ours.try_read(3'600'000 * one_ms), EBADF); });
     Task<> writer = start([&] { REQUIRE_ERRNO(link.ours.try_write(more), EBADF); });
     Task<> watcher = start([&] {
       uint32_t events = 0;
-      REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, kForever, &events));
+      REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, no_timeout, &events));
       REQUIRE_EQ(events, XTC_IO_HUP | XTC_IO_ERR);
     });
     settle();
@@ -30,7 +30,7 @@ CHECK("io/close-reaches-peer", "Once a close returns, the poller no longer holds
       .per_poller = true) {
   // The loop does not poll meanwhile, so it cannot let go late.
   const auto require_end = [](const End& peer) {
-    const int64_t limit = xtc_now_ns() + 5000 * kMs;
+    const int64_t limit = xtc_now_ns() + 5000 * one_ms;
     while (peer.try_read(0) == XTC_E_AGAIN) REQUIRE_LT(xtc_now_ns(), limit);
   };
   in_each_form([&](Form form) {
@@ -45,7 +45,7 @@ CHECK("io/close-reaches-peer", "Once a close returns, the poller no longer holds
   in_fiber([&] {
     const Pair pair = stream_pair();
     uint32_t events = 0;
-    REQUIRE_EQ(xtc_proc_wait_fd(pair.a, XTC_IO_READABLE, kMs, &events), XTC_E_AGAIN);
+    REQUIRE_EQ(xtc_proc_wait_fd(pair.a, XTC_IO_READABLE, one_ms, &events), XTC_E_AGAIN);
     plain_close(pair.a);
     require_end(End(pair.b, Form::raw));
   });
@@ -60,7 +60,8 @@ CHECK("io/number-reused", "A reader whose descriptor was closed never reads its 
       Task<> closer = start([&] {
         uint32_t events = 0;
         // Both wake from one event, and this one runs first.
-        if (woken_already) REQUIRE_OK(xtc_proc_wait_fd(number, XTC_IO_READABLE, kForever, &events));
+        if (woken_already)
+          REQUIRE_OK(xtc_proc_wait_fd(number, XTC_IO_READABLE, no_timeout, &events));
         if (!woken_already) settle();
         REQUIRE_OK(old.ours.close());
         const Link fresh(form);
@@ -84,7 +85,7 @@ void wait_once(Pair pair, bool time_out) {
   const Task<> sender = spawn([&] {
     if (!time_out) plain_send(pair.b, "x");
   });
-  REQUIRE_EQ(xtc_read(pair.a, &byte, 1, &done, time_out ? kMs : kForever),
+  REQUIRE_EQ(xtc_read(pair.a, &byte, 1, &done, time_out ? one_ms : no_timeout),
              time_out ? XTC_E_AGAIN : XTC_OK);
 }
 
@@ -102,7 +103,7 @@ CHECK("io/plain-close", "After a plain close the number works again, though a du
       REQUIRE_EQ(fresh.ours.fd(), old.a);
       old_peer.send("old");
       uint32_t events = 0;
-      REQUIRE_EQ(xtc_proc_wait_fd(old.a, XTC_IO_READABLE, 5 * kMs, &events), XTC_E_AGAIN);
+      REQUIRE_EQ(xtc_proc_wait_fd(old.a, XTC_IO_READABLE, 5 * one_ms, &events), XTC_E_AGAIN);
       Task<> reader = start([&] { REQUIRE_EQ(fresh.ours.receive(), "new"); });
       fresh.theirs.send("new");
       reader.get();
@@ -124,7 +125,7 @@ CHECK("io/hang-up", "Bytes sent before a hang-up are read before the end of file
       REQUIRE_EQ(link.ours.receive_exactly(6), " words");
       REQUIRE_EQ(link.ours.receive(), "");
       uint32_t events = 0;
-      REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, kForever, &events));
+      REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, no_timeout, &events));
       // POLLRDHUP has another value on sparc64, which QEMU does not translate.
       if (poller() == "poll" && emulated()) events |= XTC_IO_HUP;
       REQUIRE_EQ(events, XTC_IO_READABLE | XTC_IO_HUP);
@@ -161,7 +162,7 @@ CHECK("io/closed-peer", "A write to a closed peer is an error, and raises no sig
     Task<> writer = start([&] { require_broken(link.ours.try_write(more)); });
     REQUIRE_OK(link.theirs.close());
     writer.get();
-    for (const int64_t timeout : {kForever, int64_t{0}}) {
+    for (const int64_t timeout : {no_timeout, int64_t{0}}) {
       require_broken(link.ours.try_write("x", timeout));
     }
   });
@@ -195,7 +196,8 @@ CHECK("io/bad-descriptor", "A descriptor that is not open gives EBADF from every
   in_fiber([] {
     const Bound closed = tcp_listener();
     int nobody = -1;
-    REQUIRE_EQ(xtc_accept(closed.fd, &nobody, kMs), XTC_E_AGAIN);  // The loop has met the number.
+    REQUIRE_EQ(xtc_accept(closed.fd, &nobody, one_ms),
+               XTC_E_AGAIN);  // The loop has met the number.
     plain_close(closed.fd);
     for (const int fd : {closed.fd, INT_MAX}) {
       char byte = 0;
@@ -203,11 +205,11 @@ CHECK("io/bad-descriptor", "A descriptor that is not open gives EBADF from every
       int client = -1;
       uint32_t events = 0;
       xtc_socket_t* socket = nullptr;
-      REQUIRE_ERRNO(xtc_read(fd, &byte, 1, &done, kForever), EBADF);
-      REQUIRE_ERRNO(xtc_write(fd, &byte, 1, &done, kForever), EBADF);
-      REQUIRE_ERRNO(xtc_accept(fd, &client, kForever), EBADF);
-      REQUIRE_ERRNO(xtc_connect(fd, closed.address(), sizeof closed.name, kForever), EBADF);
-      REQUIRE_ERRNO(xtc_proc_wait_fd(fd, XTC_IO_READABLE, kForever, &events), EBADF);
+      REQUIRE_ERRNO(xtc_read(fd, &byte, 1, &done, no_timeout), EBADF);
+      REQUIRE_ERRNO(xtc_write(fd, &byte, 1, &done, no_timeout), EBADF);
+      REQUIRE_ERRNO(xtc_accept(fd, &client, no_timeout), EBADF);
+      REQUIRE_ERRNO(xtc_connect(fd, closed.address(), sizeof closed.name, no_timeout), EBADF);
+      REQUIRE_ERRNO(xtc_proc_wait_fd(fd, XTC_IO_READABLE, no_timeout, &events), EBADF);
       REQUIRE_ERRNO(xtc_socket_adopt(fd, &socket), EBADF);
       REQUIRE_ERRNO(xtc_close(fd), EBADF);
     }

@@ -41,7 +41,7 @@ xtc_io_request_t End::request(xtc_io_op_t op, char* byte) const {
   request.socket = socket_;
   request.data = request.buffer = byte;
   request.size = 1;
-  request.timeout_ns = kForever;
+  request.timeout_ns = no_timeout;
   return request;
 }
 
@@ -80,14 +80,14 @@ std::string End::receive_exactly(size_t size) const {
 }
 
 size_t End::fill() const {
-  constexpr size_t kChunk = size_t{64} * 1024;
-  constexpr size_t kMoreThanAnyBuffer = size_t{64} << 20;
+  constexpr size_t chunk = size_t{64} * 1024;
+  constexpr size_t more_than_any_buffer = size_t{64} << 20;
   size_t total = 0;
   // TCP makes room for a while after the first refusal, so it takes a wait that moves nothing.
   for (size_t done = 1; done != 0; total += done) {
-    const int status = write(pattern(kChunk, total), done, 50 * kMs);
-    REQUIRE_EQ(status, done == kChunk ? XTC_OK : XTC_E_AGAIN);
-    REQUIRE_LT(total, kMoreThanAnyBuffer);
+    const int status = write(pattern(chunk, total), done, 50 * one_ms);
+    REQUIRE_EQ(status, done == chunk ? XTC_OK : XTC_E_AGAIN);
+    REQUIRE_LT(total, more_than_any_buffer);
   }
   return total;
 }
@@ -121,7 +121,7 @@ Task<> start(std::function<void()> body) {
 }
 
 void settle() {
-  for (int turn = 0; turn < 2; ++turn) REQUIRE_OK(xtc_proc_sleep(kMs));
+  for (int turn = 0; turn < 2; ++turn) REQUIRE_OK(xtc_proc_sleep(one_ms));
 }
 
 std::string pattern(size_t size, size_t offset) {
@@ -135,8 +135,8 @@ std::string pattern(size_t size, size_t offset) {
 void require_idle() {
   settle();
   const int64_t before = cpu_ns();
-  REQUIRE_OK(xtc_proc_sleep(300 * kMs));
-  REQUIRE_LT(cpu_ns() - before, 25 * kMs);
+  REQUIRE_OK(xtc_proc_sleep(300 * one_ms));
+  REQUIRE_LT(cpu_ns() - before, 25 * one_ms);
 }
 
 }  // namespace xtc::guest::io

@@ -25,8 +25,8 @@
 
 namespace xtc::guest::io {
 
-inline constexpr int64_t kMs = 1'000'000;
-inline constexpr int64_t kForever = -1;
+inline constexpr int64_t one_ms = 1'000'000;
+inline constexpr int64_t no_timeout = -1;
 
 enum class Form { raw, owned };
 
@@ -38,16 +38,16 @@ class End {
   End& operator=(const End&) = delete;
   ~End();
 
-  int read(void* buffer, size_t size, size_t& done, int64_t timeout = kForever) const;
-  int write(std::string_view bytes, size_t& done, int64_t timeout = kForever) const;
-  int accept(int& client, int64_t timeout = kForever) const;
+  int read(void* buffer, size_t size, size_t& done, int64_t timeout = no_timeout) const;
+  int write(std::string_view bytes, size_t& done, int64_t timeout = no_timeout) const;
+  int accept(int& client, int64_t timeout = no_timeout) const;
   int close();
   // A one-byte transfer for xtc_io_step.
   xtc_io_request_t request(xtc_io_op_t op, char* byte) const;
 
   // The status of a read or write whose bytes do not matter.
-  int try_read(int64_t timeout = kForever) const;
-  int try_write(std::string_view bytes, int64_t timeout = kForever) const;
+  int try_read(int64_t timeout = no_timeout) const;
+  int try_write(std::string_view bytes, int64_t timeout = no_timeout) const;
 
   // These must succeed.
   void send(std::string_view bytes) const;

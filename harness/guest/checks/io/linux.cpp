@@ -32,11 +32,11 @@ CHECK("io/full-backlog", "A connect to a local listener whose queue is full wait
     while (status == XTC_OK) {
       REQUIRE_LT(clients.size(), 100);
       const End& client = clients.emplace_back(socket(AF_UNIX, SOCK_STREAM, 0), Form::raw);
-      status = xtc_connect(client.fd(), address, size, 3 * kMs);
+      status = xtc_connect(client.fd(), address, size, 3 * one_ms);
     }
     REQUIRE_EQ(status, XTC_E_AGAIN);
     const End late(socket(AF_UNIX, SOCK_STREAM, 0), Form::raw);
-    Task<> waiter = start([&] { REQUIRE_OK(xtc_connect(late.fd(), address, size, kForever)); });
+    Task<> waiter = start([&] { REQUIRE_OK(xtc_connect(late.fd(), address, size, no_timeout)); });
     settle();
     REQUIRE(!waiter.done());
     int accepted = -1;

@@ -8,12 +8,12 @@ namespace xtc::guest::io {
 namespace {
 
 // More than a batch of events or a submission queue holds.
-constexpr int kMany = 600;
+constexpr int many = 600;
 
 std::deque<Link> many_links(Form form) {
-  allow_descriptors(2 * kMany + 100);
+  allow_descriptors(2 * many + 100);
   std::deque<Link> links;
-  for (int count = 0; count < kMany; ++count) links.emplace_back(form);
+  for (int count = 0; count < many; ++count) links.emplace_back(form);
   return links;
 }
 
@@ -50,7 +50,7 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
       std::vector<xtc_io_request_t> requests;
       std::vector<char> finished;
     } burst;
-    std::vector<char> got(kMany);
+    std::vector<char> got(many);
     for (size_t index = 0; index < links.size(); ++index) {
       burst.requests.push_back(links[index].ours.request(XTC_IO_OP_READ, &got[index]));
     }
@@ -75,7 +75,7 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
     REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), step, &burst, &task));
     const Task<> company = spawn([] {});  // Writes are batched only while others are ready.
     REQUIRE_OK(xtc_await(task, nullptr));
-    REQUIRE(got == std::vector<char>(kMany, mark));
+    REQUIRE(got == std::vector<char>(many, mark));
 
     const auto readers = for_each_link(links, [](const Link& link) { link.ours.try_read(); });
     settle();
@@ -114,17 +114,17 @@ CHECK("io/high-number", "A descriptor above 1,024 works like any other", .per_po
 CHECK("io/fairness", "A fiber whose descriptor is always ready lets the others run",
       .per_poller = true) {
   in_each_form([](Form form) {
-    constexpr size_t kBacklog = 2000;
+    constexpr size_t backlog = 2000;
     const Link busy(form);
     const Link quiet(form);
     size_t taken = 0;
     Task<> other = start([&] {
       quiet.ours.receive();
-      REQUIRE_LT(taken, kBacklog);
+      REQUIRE_LT(taken, backlog);
     });
-    plain_send(busy.theirs.fd(), pattern(kBacklog));
+    plain_send(busy.theirs.fd(), pattern(backlog));
     plain_send(quiet.theirs.fd(), "x");
-    for (; taken < kBacklog; ++taken) REQUIRE_OK(busy.ours.try_read());
+    for (; taken < backlog; ++taken) REQUIRE_OK(busy.ours.try_read());
     other.get();
   });
 }
@@ -137,10 +137,10 @@ CHECK("io/idle", "An idle loop uses no processor, whatever its descriptors are l
     Link hung_up(form);
     const Link writable(form);
     const Task<> waiter = start([&] { waiting.ours.try_read(); });
-    REQUIRE_EQ(unread.ours.try_read(kMs), XTC_E_AGAIN);
-    REQUIRE_EQ(hung_up.ours.try_read(kMs), XTC_E_AGAIN);
+    REQUIRE_EQ(unread.ours.try_read(one_ms), XTC_E_AGAIN);
+    REQUIRE_EQ(hung_up.ours.try_read(one_ms), XTC_E_AGAIN);
     uint32_t events = 0;
-    REQUIRE_OK(xtc_proc_wait_fd(writable.ours.fd(), XTC_IO_WRITABLE, kForever, &events));
+    REQUIRE_OK(xtc_proc_wait_fd(writable.ours.fd(), XTC_IO_WRITABLE, no_timeout, &events));
     unread.theirs.send("nobody reads this");
     REQUIRE_OK(hung_up.theirs.close());
     require_idle();

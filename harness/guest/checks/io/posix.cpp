@@ -2,11 +2,11 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <atomic>
 #include <csignal>
-#include <thread>
 #include <vector>
 
 #include "harness/guest/checks/io/fixture.hpp"
@@ -54,7 +54,7 @@ CHECK("io/closed-pipe", "A write to a pipe without a reader is EPIPE, and raises
     writer.get();
     REQUIRE_ERRNO(pipe.theirs.try_write("x"), EPIPE);
     uint32_t events = 0;
-    REQUIRE_OK(xtc_proc_wait_fd(pipe.theirs.fd(), XTC_IO_WRITABLE, kForever, &events));
+    REQUIRE_OK(xtc_proc_wait_fd(pipe.theirs.fd(), XTC_IO_WRITABLE, no_timeout, &events));
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, nullptr, &mask);
     REQUIRE_EQ(sigismember(&mask, SIGPIPE), 0);
@@ -65,7 +65,7 @@ CHECK("io/device", "A device that cannot be polled is always ready", .per_poller
   in_fiber([] {
     const End null(open("/dev/null", O_RDWR), Form::raw);
     uint32_t events = 0;
-    REQUIRE_OK(xtc_proc_wait_fd(null.fd(), XTC_IO_READABLE, kForever, &events));
+    REQUIRE_OK(xtc_proc_wait_fd(null.fd(), XTC_IO_READABLE, no_timeout, &events));
     null.send(pattern(10'000));
     REQUIRE_EQ(null.receive(), "");
   });
@@ -76,7 +76,7 @@ CHECK("io/mode-kept", "Raw calls leave a descriptor in blocking mode", .per_poll
     const Bound bound = tcp_listener();
     const End listener(bound.fd, Form::raw);
     const End client(tcp_socket(), Form::raw);
-    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, kForever));
+    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, no_timeout));
     int accepted = -1;
     REQUIRE_OK(listener.accept(accepted));
     const End server(accepted, Form::raw);
@@ -95,7 +95,7 @@ CHECK("io/plain-close-under-reader",
     Task<> stale = start([&] {
       char byte = 0;
       size_t done = 0;
-      REQUIRE_ERRNO(xtc_read(old.a, &byte, 1, &done, kForever), EBADF);
+      REQUIRE_ERRNO(xtc_read(old.a, &byte, 1, &done, no_timeout), EBADF);
     });
     settle();
     plain_close(old.a);
@@ -113,16 +113,15 @@ std::atomic<int> signals_seen{0};
 CHECK("io/signals", "Signals neither fail a wait nor cut it short", .per_poller = true) {
   struct sigaction action{};  // Without SA_RESTART.
   action.sa_handler = [](int) { ++signals_seen; };
-  REQUIRE_EQ(sigaction(SIGUSR1, &action, nullptr), 0);
-  std::atomic<bool> over{false};
-  std::thread pest([&over, target = pthread_self()] {
-    for (; !over; xtc_sleep_ns(kMs / 2)) pthread_kill(target, SIGUSR1);
-  });
+  REQUIRE_EQ(sigaction(SIGALRM, &action, nullptr), 0);
+  // Not from a thread: on i686, QEMU 7.2 gives the newest thread's TLS to one that takes a signal.
+  const itimerval every_half_ms{{0, 500}, {0, 500}};
+  REQUIRE_EQ(setitimer(ITIMER_REAL, &every_half_ms, nullptr), 0);
   const auto wait_through_signals = [](const End& end) {
     for (const int goal = signals_seen + 10; signals_seen < goal;) {
       const int64_t before = xtc_now_ns();
-      REQUIRE_EQ(end.try_read(10 * kMs), XTC_E_AGAIN);
-      REQUIRE_GE(xtc_now_ns() - before, 10 * kMs);
+      REQUIRE_EQ(end.try_read(10 * one_ms), XTC_E_AGAIN);
+      REQUIRE_GE(xtc_now_ns() - before, 10 * one_ms);
     }
   };
   in_each_form([&](Form form) {
@@ -134,8 +133,8 @@ CHECK("io/signals", "Signals neither fail a wait nor cut it short", .per_poller 
   });
   stage("in thread code");
   wait_through_signals(Link(Form::raw).ours);
-  over = true;
-  pest.join();
+  const itimerval off{};
+  REQUIRE_EQ(setitimer(ITIMER_REAL, &off, nullptr), 0);
 }
 
 void bounce(const Link& link) {
@@ -159,16 +158,16 @@ CHECK("io/fork", "A forked child makes a loop of its own, and the parent's goes 
   };
   bounce_in_parent();
 
-  constexpr int kChildFinished = 42;
+  constexpr int child_finished = 42;
   const pid_t child = fork();
   REQUIRE_GE(child, 0);
   if (child == 0) {
     in_each_form([](Form form) { bounce(Link(form)); });
-    _exit(kChildFinished);
+    _exit(child_finished);
   }
   int status = 0;
   REQUIRE_EQ(waitpid(child, &status, 0), child);
-  REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == kChildFinished);
+  REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == child_finished);
   bounce_in_parent();
   REQUIRE_OK(xtc_loop_fini(loop));
 }
@@ -187,12 +186,12 @@ CHECK("io/out-of-descriptors", "Running out of descriptors is an error, and the 
     Task<> acceptor = start([&] { REQUIRE_ERRNO(listener.accept(accepted), EMFILE); });
     std::vector<int> hoard;
     for (int fd = dup(bound.fd); fd >= 0; fd = dup(bound.fd)) hoard.push_back(fd);
-    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, kForever));
+    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, no_timeout));
     acceptor.get();
 
     xtc_socket_t* socket = nullptr;
     xtc_loop_t* loop = nullptr;
-    REQUIRE_ERRNO(xtc_socket_connect(nullptr, bound.port(), &socket, kForever), EMFILE);
+    REQUIRE_ERRNO(xtc_socket_connect(nullptr, bound.port(), &socket, no_timeout), EMFILE);
     REQUIRE_EQ(xtc_loop_init(&loop), XTC_E_RESOURCE);
     require_idle();
     for (const int fd : hoard) plain_close(fd);

@@ -10,8 +10,8 @@ namespace {
 CHECK("io/timeout-race", "No byte is lost when a timeout and the bytes come together",
       .per_poller = true) {
   in_each_form([](Form form) {
-    constexpr size_t kTotal = 300;
-    const std::string bytes = pattern(kTotal);
+    constexpr size_t total = 300;
+    const std::string bytes = pattern(total);
     const Pair pair = stream_pair();
     const End ours(pair.a, form);
     const End theirs(pair.b, Form::raw);
@@ -25,18 +25,18 @@ CHECK("io/timeout-race", "No byte is lost when a timeout and the bytes come toge
     };
 
     // The thread is held up until the deadline has passed and the byte is there.
-    Task<> reader = start([&] { read_within(kMs); });
+    Task<> reader = start([&] { read_within(one_ms); });
     plain_send(theirs.fd(), bytes.substr(0, 1));
-    xtc_sleep_ns(3 * kMs);
+    xtc_sleep_ns(3 * one_ms);
     reader.get();
 
     std::thread sender([&] {
-      for (size_t sent = 1; sent < kTotal; ++sent) {
+      for (size_t sent = 1; sent < total; ++sent) {
         xtc_sleep_ns(static_cast<int64_t>(sent % 7) * 15'000);
         plain_send(theirs.fd(), bytes.substr(sent, 1));
       }
     });
-    for (int64_t turn = 0; got.size() < kTotal; ++turn) read_within(turn % 11 * 10'000);
+    for (int64_t turn = 0; got.size() < total; ++turn) read_within(turn % 11 * 10'000);
     sender.join();
     REQUIRE(got == bytes);
   });
@@ -46,15 +46,15 @@ CHECK("io/timeout-race", "No byte is lost when a timeout and the bytes come toge
 class Tombstone {
  public:
   struct Use {
-    ~Use() { std::ranges::fill(stone.bytes_, kMark); }
+    ~Use() { std::ranges::fill(stone.bytes_, mark); }
     Tombstone& stone;
   };
 
   char* data() { return bytes_; }
-  bool intact() const { return std::ranges::count(bytes_, kMark) == std::ssize(bytes_); }
+  bool intact() const { return std::ranges::count(bytes_, mark) == std::ssize(bytes_); }
 
  private:
-  static constexpr char kMark = '#';
+  static constexpr char mark = '#';
   char bytes_[8] = {};
 };
 
@@ -67,7 +67,7 @@ void cancel_reader_at(Moment moment, const Link& link) {
   // Waits ahead of the reader, so that it runs between the reader's wake and its turn.
   Task<> canceller = start([&] {
     uint32_t events = 0;
-    REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, kForever, &events));
+    REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, no_timeout, &events));
     reader.cancel();
   });
   reader = start([&] {

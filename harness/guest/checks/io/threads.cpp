@@ -12,8 +12,8 @@ CHECK("io/thread-code", "Outside any task the calls block the thread, with their
   for (const Form form : {Form::raw, Form::owned}) {
     const Link link(form);
     const int64_t before = xtc_now_ns();
-    REQUIRE_EQ(link.ours.try_read(2 * kMs), XTC_E_AGAIN);
-    REQUIRE_GE(xtc_now_ns() - before, 2 * kMs);
+    REQUIRE_EQ(link.ours.try_read(2 * one_ms), XTC_E_AGAIN);
+    REQUIRE_GE(xtc_now_ns() - before, 2 * one_ms);
     const std::string bytes = pattern(size_t{1} << 20);
     std::thread sender([&] { link.theirs.send(bytes); });
     REQUIRE(link.ours.receive_exactly(bytes.size()) == bytes);
@@ -26,7 +26,7 @@ CHECK("io/wrong-context", "A step task or a timer may try a transfer, but not wa
   in_each_form([](Form form) {
     Link link(form);
     const auto attempt = [](void* end) {
-      REQUIRE_EQ(static_cast<End*>(end)->try_read(kForever), XTC_E_INVAL);
+      REQUIRE_EQ(static_cast<End*>(end)->try_read(no_timeout), XTC_E_INVAL);
       REQUIRE_EQ(static_cast<End*>(end)->try_read(0), XTC_E_AGAIN);
       static_cast<End*>(end)->try_write("x", 0);
     };
@@ -99,15 +99,15 @@ CHECK("io/change-of-thread", "A loop keeps its sockets from one thread's run to 
 
 CHECK("io/shared-listener", "Loops on two threads accept from one blocking listener",
       .per_poller = true) {
-  constexpr int kClients = 40;
+  constexpr int clients = 40;
   const Bound bound = tcp_listener();
   std::atomic<int> served{0};
   const auto serve = [&] {
     in_fiber([&] {
       // A thread that blocked in accept would never see the last client served by the other.
-      while (served < kClients) {
+      while (served < clients) {
         int client = -1;
-        if (xtc_accept(bound.fd, &client, 5 * kMs) != XTC_OK) continue;
+        if (xtc_accept(bound.fd, &client, 5 * one_ms) != XTC_OK) continue;
         ++served;
         plain_close(client);
       }
@@ -115,9 +115,9 @@ CHECK("io/shared-listener", "Loops on two threads accept from one blocking liste
   };
   std::thread first(serve);
   std::thread second(serve);
-  for (int count = 0; count < kClients; ++count) {
+  for (int count = 0; count < clients; ++count) {
     const End client(tcp_socket(), Form::raw);
-    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, kForever));
+    REQUIRE_OK(xtc_connect(client.fd(), bound.address(), sizeof bound.name, no_timeout));
     REQUIRE_EQ(client.receive(), "");
   }
   first.join();

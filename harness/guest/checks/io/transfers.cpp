@@ -27,12 +27,12 @@ CHECK("io/timeout", "A transfer that runs out of time is not early, and says how
     const Link link(form);
     REQUIRE_EQ(link.ours.try_read(0), XTC_E_AGAIN);
     const int64_t before = xtc_now_ns();
-    REQUIRE_EQ(link.ours.try_read(5 * kMs), XTC_E_AGAIN);
-    REQUIRE_GE(xtc_now_ns() - before, 5 * kMs);
+    REQUIRE_EQ(link.ours.try_read(5 * one_ms), XTC_E_AGAIN);
+    REQUIRE_GE(xtc_now_ns() - before, 5 * one_ms);
 
     const size_t sent = link.ours.fill();
     REQUIRE(link.theirs.receive_exactly(sent) == pattern(sent));
-    REQUIRE_EQ(link.theirs.try_read(2 * kMs), XTC_E_AGAIN);
+    REQUIRE_EQ(link.theirs.try_read(2 * one_ms), XTC_E_AGAIN);
   });
 }
 
@@ -48,7 +48,7 @@ CHECK("io/no-wait", "A timeout of 0 finds what has arrived, and lets no other fi
     const Task<> other = spawn([&] { ran = true; });
     for (int round = 0; round < 200; ++round) {
       REQUIRE_OK(link.theirs.try_write("b", 0));
-      const int64_t limit = xtc_now_ns() + 5000 * kMs;
+      const int64_t limit = xtc_now_ns() + 5000 * one_ms;
       while (link.ours.try_read(0) != XTC_OK) REQUIRE_LT(xtc_now_ns(), limit);
     }
     REQUIRE(!ran);
@@ -71,21 +71,21 @@ CHECK("io/blocking-mode", "A write sends all of 4 MiB through a socket in blocki
 CHECK("io/mixed-sizes", "Writes and reads of mixed sizes keep every byte in order",
       .per_poller = true) {
   in_each_form([](Form form) {
-    static constexpr size_t kSizes[] = {1, 64, 2047, 2048, 7, 2049, 300, 16384, 2, 16385, 70000};
-    constexpr size_t kTotal = size_t{1} << 20;
+    static constexpr size_t sizes[] = {1, 64, 2047, 2048, 7, 2049, 300, 16384, 2, 16385, 70000};
+    constexpr size_t total = size_t{1} << 20;
     Link link(form);
     Task<> reader = start([&] {
       size_t have = 0;
       for (size_t turn = 0;; turn += 3) {
-        const std::string bytes = link.ours.receive(kSizes[turn % std::size(kSizes)]);
+        const std::string bytes = link.ours.receive(sizes[turn % std::size(sizes)]);
         if (bytes.empty()) break;
         REQUIRE(bytes == pattern(bytes.size(), have));
         have += bytes.size();
       }
-      REQUIRE_GE(have, kTotal);
+      REQUIRE_GE(have, total);
     });
-    for (size_t sent = 0, turn = 0; sent < kTotal; ++turn) {
-      const size_t size = kSizes[turn % std::size(kSizes)];
+    for (size_t sent = 0, turn = 0; sent < total; ++turn) {
+      const size_t size = sizes[turn % std::size(sizes)];
       link.theirs.send(pattern(size, sent));
       sent += size;
       if (turn % 4 == 0) REQUIRE_OK(xtc_proc_sleep(1));
@@ -104,10 +104,10 @@ CHECK("io/back-pressure", "A socket that is no longer read holds its sender back
     reader.get();
 
     // Small pieces, which a poller might go on receiving into memory of its own.
-    constexpr size_t kPiece = 1500;
+    constexpr size_t piece = 1500;
     size_t sent = 0;
-    for (size_t done = kPiece; done == kPiece; sent += done) {
-      link.theirs.write(pattern(kPiece, sent), done, 20 * kMs);
+    for (size_t done = piece; done == piece; sent += done) {
+      link.theirs.write(pattern(piece, sent), done, 20 * one_ms);
       REQUIRE_LT(sent, size_t{32} << 20);
     }
     REQUIRE(link.ours.receive_exactly(sent) == pattern(sent));
@@ -144,7 +144,8 @@ CHECK("io/two-readers", "Two readers of one descriptor are served in order, each
     const Link link(form);
     Task<> first = start([&] { REQUIRE_EQ(link.ours.receive(1), "1"); });
     Task<> second = start([&] { REQUIRE_EQ(link.ours.receive(1), "2"); });
-    REQUIRE_EQ(link.ours.try_read(kMs), XTC_E_AGAIN);  // A third that gives up leaves them waiting.
+    REQUIRE_EQ(link.ours.try_read(one_ms),
+               XTC_E_AGAIN);  // A third that gives up leaves them waiting.
     link.theirs.send("1");
     first.get();
     settle();
@@ -178,14 +179,14 @@ CHECK("io/busy-writer", "Writes made while others are ready still go whole, or s
     const Task<> company = spawn([] {
       for (;;) yield();
     });
-    constexpr size_t kPiece = 15'000;
+    constexpr size_t piece = 15'000;
     size_t sent = 0;
-    for (size_t done = kPiece; done == kPiece; sent += done) {
-      const int status = link.ours.write(pattern(kPiece, sent), done, 1);
-      REQUIRE_EQ(status, done == kPiece ? XTC_OK : XTC_E_AGAIN);
+    for (size_t done = piece; done == piece; sent += done) {
+      const int status = link.ours.write(pattern(piece, sent), done, 1);
+      REQUIRE_EQ(status, done == piece ? XTC_OK : XTC_E_AGAIN);
     }
-    Task<> writer = start([&] { link.ours.send(pattern(kPiece, sent)); });
-    REQUIRE(link.theirs.receive_exactly(sent + kPiece) == pattern(sent + kPiece));
+    Task<> writer = start([&] { link.ours.send(pattern(piece, sent)); });
+    REQUIRE(link.theirs.receive_exactly(sent + piece) == pattern(sent + piece));
     writer.get();
 
     REQUIRE_OK(link.theirs.close());
@@ -214,7 +215,7 @@ CHECK("io/regular-file", "A regular file is always ready, even at its end", .per
     const std::string bytes = pattern(100'000);
     file.send(bytes);
     uint32_t events = 0;
-    REQUIRE_OK(xtc_proc_wait_fd(file.fd(), XTC_IO_READABLE | XTC_IO_WRITABLE, kForever, &events));
+    REQUIRE_OK(xtc_proc_wait_fd(file.fd(), XTC_IO_READABLE | XTC_IO_WRITABLE, no_timeout, &events));
     REQUIRE_EQ(events, XTC_IO_READABLE | XTC_IO_WRITABLE);
     REQUIRE_EQ(file.receive(), "");
     rewind_file(file.fd());
@@ -228,9 +229,9 @@ CHECK("io/wait-on-socket", "A descriptor wait sees bytes whether or not a read c
     const Link link(form);
     for (int round = 0; round < 3; ++round) {
       uint32_t events = 0;
-      REQUIRE_EQ(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, kMs, &events), XTC_E_AGAIN);
+      REQUIRE_EQ(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, one_ms, &events), XTC_E_AGAIN);
       link.theirs.send("x");
-      for (const int64_t timeout : {kForever, kForever, int64_t{0}}) {
+      for (const int64_t timeout : {no_timeout, no_timeout, int64_t{0}}) {
         REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, timeout, &events));
         REQUIRE_EQ(events, XTC_IO_READABLE);
       }

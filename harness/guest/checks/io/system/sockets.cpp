@@ -54,8 +54,8 @@ void plain_send(int fd, std::string_view bytes) {
 }
 
 void end_sending(int fd) {
-  constexpr int kSendingSide = 1;  // SHUT_WR and SD_SEND.
-  REQUIRE_EQ(shutdown(fd, kSendingSide), 0);
+  constexpr int sending_side = 1;  // SHUT_WR and SD_SEND.
+  REQUIRE_EQ(shutdown(fd, sending_side), 0);
 }
 
 void abort_on_close(int fd) {
