@@ -98,7 +98,7 @@ int Operation::begin_wait(bool for_turn_only) {
     }
   }
   if (nap_until_ != never) nap_until_ = std::min(nap_until_, deadline_);
-  if (task_ == nullptr || interest() == 0) return still_pending;
+  if (loop_ == nullptr || interest() == 0) return still_pending;
 
   operations_without_wait = 0;
   wait_.fd = fd();
@@ -137,7 +137,7 @@ int Operation::read(bool will_wait) {
 int Operation::write(bool will_wait) {
   const std::span bytes(static_cast<const std::byte*>(request_.data), request_.size);
   // A batch pays only if others are ready to add to it. Alone, a send of our own is quicker.
-  if (!std::exchange(started_, true) && will_wait && socket_ != nullptr && task_ != nullptr &&
+  if (!std::exchange(started_, true) && will_wait && socket_ != nullptr && loop_ != nullptr &&
       !loop_->ready.empty()) {
     if (socket_->post(parcel_.emplace(Parcel{bytes}))) return XTC_E_AGAIN;
     parcel_.reset();

@@ -185,7 +185,8 @@ bool Loop::spin_for_mail(Deadline deadline) {
     if (time - start > longest_spin_without_yield) std::this_thread::yield();
   }
   const bool came = !inbox_->is_quiet();
-  spin_backoff_ = came && time - start < longest_spin ? 0 : std::min(spin_backoff_ * 2 + 1, most_spins_skipped);
+  spin_backoff_ =
+      came && time - start < longest_spin ? 0 : std::min(spin_backoff_ * 2 + 1, most_spins_skipped);
   spins_to_skip_ = spin_backoff_ / 2;
   return came;
 }

@@ -1,18 +1,19 @@
 /* A process starts a worker, hears when it fails, and starts another. */
 #include <stdio.h>
-#include <string.h>
 #include <xtc_proc.h>
 
 static void worker(void* unused) {
   (void)unused;
   void* message;
   if (xtc_recv(&message, NULL, -1) != XTC_OK) xtc_exit_self(1);
-  int divisor;
-  memcpy(&divisor, message, sizeof divisor);
+  const int divisor = *(const int*)message;
   xtc_free(message);
 
-  if (divisor == 0) xtc_exit_self(2);
-  printf("12 / %d = %d\n", divisor, 12 / divisor);
+  if (divisor == 0) {
+    xtc_exit_self(2);
+  } else {
+    printf("12 / %d = %d\n", divisor, 12 / divisor);
+  }
 }
 
 /* Gives the worker's exit reason, or an error. */

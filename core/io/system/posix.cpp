@@ -145,6 +145,7 @@ int read_some(Descriptor from, std::span<std::byte> into, size_t& count) {
       transfer(count, [&] { return recv(from.fd, into.data(), size, MSG_DONTWAIT); });
   if (status != XTC_E_IO || errno != ENOTSOCK) return status;
   return transfer_on_file(from.fd, io_readable, count, [&](size_t limit) {
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): it is known to be ready
     return read(from.fd, into.data(), std::min(size, limit));
   });
 }

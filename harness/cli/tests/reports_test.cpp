@@ -52,7 +52,7 @@ TEST_F(Reports, AMistakeIsExitTwoAndNamesTheCause) {
   const std::pair<std::string, std::string> mistakes[] = {
       {"xtcbench report absent.json", "absent.json: No such file"},
       {"xtcbench report .", "Is a directory"},
-      {"xtcbench report fault.h", "fault.h: the file is empty"},
+      {": >empty.json; xtcbench report empty.json", "empty.json: the file is empty"},
       {"head -c 900 old.json >cut.json; xtcbench compare old.json cut.json", "cut.json: not valid"},
       {"truncate -s 1G big.json; xtcbench report big.json", "big.json: larger than the limit"},
       {"xtcbench report /dev/zero", "limit of 128 MiB"},
