@@ -66,8 +66,10 @@ std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&
   if (child < 0) return std::nullopt;
   if (child == 0) {
     const int nothing = open("/dev/null", O_RDONLY);
-    dup2(nothing, STDIN_FILENO);
-    close(nothing);
+    if (nothing >= 0) {
+      dup2(nothing, STDIN_FILENO);
+      close(nothing);
+    }
     body(request);
     std::exit(EXIT_SUCCESS);
   }

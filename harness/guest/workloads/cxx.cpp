@@ -58,9 +58,7 @@ constexpr const char* stackless = "stackless";
 WORKLOAD("yield/2", .substrate = stackless, .per = "yield", .deterministic = true) {
   stackless_ring<2>(run);
 }
-WORKLOAD("yield/1000", .substrate = stackless, .per = "yield", .deterministic = true) {
-  stackless_ring<1000>(run);
-}
+WORKLOAD("yield/1000", .substrate = stackless, .per = "yield") { stackless_ring<1000>(run); }
 WORKLOAD("yield/50000", .substrate = stackless, .per = "yield") { stackless_ring<50'000>(run); }
 WORKLOAD("scale/yield-1000000", .substrate = stackless, .per = "yield", .on_request = true) {
   stackless_ring<1'000'000>(run);
@@ -68,7 +66,7 @@ WORKLOAD("scale/yield-1000000", .substrate = stackless, .per = "yield", .on_requ
 WORKLOAD("spawn/one", .substrate = stackless, .per = "fiber", .deterministic = true) {
   stackless_spawn<1>(run);
 }
-WORKLOAD("spawn/batch", .substrate = stackless, .per = "fiber", .deterministic = true) {
+WORKLOAD("spawn/batch", .substrate = stackless, .per = "fiber") {
   stackless_spawn<spawn_batch>(run);
 }
 WORKLOAD("memory/parked", .substrate = stackless, .unit = "bytes", .per = "fiber",

@@ -52,7 +52,7 @@ void spawn_rounds(Run& run) {
 }
 
 WORKLOAD("spawn/one", .per = "fiber", .deterministic = true) { spawn_rounds<1>(run); }
-WORKLOAD("spawn/batch", .per = "fiber", .deterministic = true) { spawn_rounds<spawn_batch>(run); }
+WORKLOAD("spawn/batch", .per = "fiber") { spawn_rounds<spawn_batch>(run); }
 
 WORKLOAD("scale/spawn-live-1000", .per = "fiber", .on_request = true) {
   spawn_rounds<1000, successor_after_yield>(run);

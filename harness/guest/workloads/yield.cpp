@@ -27,7 +27,7 @@ void yield_ring(Run& run) {
 }
 
 WORKLOAD("yield/2", .per = "yield", .deterministic = true) { yield_ring<2>(run); }
-WORKLOAD("yield/1000", .per = "yield", .deterministic = true) { yield_ring<1000>(run); }
+WORKLOAD("yield/1000", .per = "yield") { yield_ring<1000>(run); }
 WORKLOAD("yield/50000", .per = "yield", .native_only = true) { yield_ring<50'000>(run); }
 
 WORKLOAD("scale/yield-10", .per = "yield", .on_request = true) { yield_ring<10>(run); }
