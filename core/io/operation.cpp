@@ -142,7 +142,7 @@ int Operation::write(bool will_wait) {
     if (socket_->post(parcel_.emplace(Parcel{bytes}))) return XTC_E_AGAIN;
     parcel_.reset();
   }
-  if (parcel_) {
+  if (socket_ != nullptr && parcel_) {
     if (socket_->is_sending(*parcel_)) {
       if (will_wait) return XTC_E_AGAIN;
       socket_->finish_sending();

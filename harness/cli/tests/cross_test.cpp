@@ -22,10 +22,15 @@ TEST_F(Cross, SevenInstructionsAddExactlySevenAndCountsRepeat) {
   const std::string count =
       "bench --target host,aarch64,i686 --source switch.c --instructions --rounds 0 "
       "--workload switch/ping-pong,yield/2";
+  // Both have the statement, which by itself makes g++ move a tail call's arguments on i686.
+  const auto pad_with = [this](const std::string& nops) {
+    write("fault.h", "#define IN_SWITCH __asm__ volatile(\".rept " + nops + "; nop; .endr\")\n");
+  };
+  pad_with("0");
   const auto before = report_of(count).results;
   ASSERT_EQ(before.size(), 6U);
   EXPECT_EQ(report_of(count).results, before);
-  write("fault.h", "#define IN_SWITCH __asm__ volatile(\".rept 7; nop; .endr\")\n");
+  pad_with("7");
   const auto after = report_of(count).results;
   for (std::size_t i = 0; i < before.size(); ++i) {
     EXPECT_DOUBLE_EQ(*after.at(i).instructions, *before[i].instructions + 7)
