@@ -7,7 +7,7 @@
 #include "harness/cli/output.hpp"
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
-#include "harness/report/report_file.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 namespace {

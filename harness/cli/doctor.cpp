@@ -7,9 +7,9 @@
 #include "harness/host/lineup.hpp"
 #include "harness/host/noise.hpp"
 #include "harness/host/tools.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
-#include "harness/report/text.hpp"
 
 namespace xtc::cli {
 namespace {

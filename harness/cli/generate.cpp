@@ -3,7 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/completion.hpp"
 #include "harness/cli/man_page.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/files.hpp"
 
 namespace xtc::cli {
 

@@ -9,10 +9,10 @@
 #include "harness/host/console.hpp"
 #include "harness/host/interrupt.hpp"
 #include "harness/host/job.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 namespace {

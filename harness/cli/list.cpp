@@ -6,9 +6,9 @@
 #include "harness/cli/commands.hpp"
 #include "harness/host/lineup.hpp"
 #include "harness/host/plan.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
-#include "harness/report/text.hpp"
 
 namespace xtc::cli {
 namespace {

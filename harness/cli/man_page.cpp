@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/host/build_facts.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::cli {
 namespace {

@@ -1,10 +1,10 @@
-#include "harness/report/merge.hpp"
+#include "harness/report/model/merge.hpp"
 
 #include <memory>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/files.hpp"
-#include "harness/report/report_file.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 

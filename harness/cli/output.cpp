@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "harness/report/error.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/files.hpp"
 
 namespace xtc::cli {
 

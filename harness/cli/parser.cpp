@@ -5,7 +5,7 @@
 #include "harness/cli/command.hpp"
 #include "harness/host/build_facts.hpp"
 #include "harness/host/console.hpp"
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/formats/formats.hpp"
-#include "harness/report/report_file.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 

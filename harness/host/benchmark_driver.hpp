@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "harness/protocol/protocol.hpp"
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::host {
 

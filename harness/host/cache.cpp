@@ -8,8 +8,8 @@
 
 #include "harness/host/console.hpp"
 #include "harness/host/interrupt.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/files.hpp"
 
 namespace xtc::host {
 namespace {

@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "harness/host/runner.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/files.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/files.hpp"
 
 namespace xtc::host {
 namespace {

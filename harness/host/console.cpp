@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

@@ -8,8 +8,8 @@
 #include "harness/host/installation.hpp"
 #include "harness/host/process.hpp"
 #include "harness/host/user_switch.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

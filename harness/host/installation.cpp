@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/host/build_facts.hpp"
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 namespace {

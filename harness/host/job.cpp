@@ -15,8 +15,8 @@
 #include "harness/host/timing.hpp"
 #include "harness/host/tools.hpp"
 #include "harness/host/verifier.hpp"
-#include "harness/report/pairing.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
+#include "harness/report/model/pairing.hpp"
 
 namespace xtc::host {
 namespace {

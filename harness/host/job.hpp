@@ -6,7 +6,7 @@
 #include <string>
 
 #include "harness/host/user_switch.hpp"
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::host {
 

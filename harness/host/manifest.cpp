@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "harness/report/files.hpp"
-#include "harness/report/json_input.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/base/json_input.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

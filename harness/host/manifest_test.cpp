@@ -1,7 +1,7 @@
 #include "harness/host/manifest.hpp"
 
 #include "harness/host/testing.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

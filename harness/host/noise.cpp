@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

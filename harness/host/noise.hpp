@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/host/process.hpp"
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::host {
 

@@ -2,7 +2,7 @@
 
 #include "harness/host/testing.hpp"
 #include "harness/host/verifier.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

@@ -14,7 +14,7 @@
 #include "harness/host/console.hpp"
 #include "harness/host/interrupt.hpp"
 #include "harness/host/spawn.hpp"
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 namespace {

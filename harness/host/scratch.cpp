@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "harness/host/words.hpp"
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 

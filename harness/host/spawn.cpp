@@ -29,7 +29,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 namespace {

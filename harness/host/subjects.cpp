@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "harness/host/manifest.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

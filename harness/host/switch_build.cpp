@@ -7,9 +7,9 @@
 
 #include "harness/host/console.hpp"
 #include "harness/host/process.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/files.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

@@ -1,8 +1,8 @@
 #include "harness/host/targets.hpp"
 
 #include "harness/host/build_facts.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/json_input.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/json_input.hpp"
 
 namespace xtc::host {
 namespace {

@@ -7,7 +7,7 @@
 #include <random>
 #include <string>
 
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 

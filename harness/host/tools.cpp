@@ -4,8 +4,8 @@
 
 #include "harness/host/build_facts.hpp"
 #include "harness/host/process.hpp"
-#include "harness/report/error.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

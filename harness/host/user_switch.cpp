@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/error.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::host {
 namespace {

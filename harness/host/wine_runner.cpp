@@ -3,7 +3,7 @@
 #include "harness/host/runner.hpp"
 #include "harness/host/scratch.hpp"
 #include "harness/host/tools.hpp"
-#include "harness/report/error.hpp"
+#include "harness/report/base/error.hpp"
 
 namespace xtc::host {
 namespace {

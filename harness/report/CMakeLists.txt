@@ -1,15 +1,25 @@
-# The report: its model, its file, its formats, and what is computed from it.
+# Each folder depends only on those above it:
+#
+#   base/     errors, files, text and JSON input, for the whole host program
+#   model/    what a run found, and what is computed from it
+#   storage/  the JSON file
+#   formats/  what people and other tools read
+#   compare/  two reports, or one report's substrates, side by side
+#   testing/  what the tests share, the fuzzer and the schema validator
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(pugixml REQUIRED)
 
-file(READ formats/style.css stylesheet)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/style.css)
-configure_file(formats/style.cpp.in style.cpp @ONLY)
+file(READ formats/html/style.css stylesheet)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/html/style.css)
+configure_file(formats/html/style.cpp.in style.cpp @ONLY)
 
 add_library(xtc-report STATIC
-  benchmark_reader.cpp
+  base/files.cpp
+  base/json_document.cpp
+  base/json_value.cpp
+  base/text.cpp
   compare/caveats.cpp
   compare/compare.cpp
   compare/comparison.cpp
@@ -17,31 +27,28 @@ add_library(xtc-report STATIC
   compare/rank.cpp
   compare/readable.cpp
   compare/show.cpp
-  files.cpp
   formats/csv.cpp
   formats/document.cpp
   formats/formats.cpp
-  formats/html.cpp
-  formats/html_costs.cpp
-  formats/html_document.cpp
-  formats/html_scaling.cpp
+  formats/html/costs.cpp
+  formats/html/document.cpp
+  formats/html/page.cpp
+  formats/html/scaling.cpp
   formats/junit.cpp
   formats/markdown.cpp
+  formats/overview.cpp
   formats/sections.cpp
   formats/table.cpp
   formats/terminal.cpp
-  json_document.cpp
-  json_output.cpp
-  json_value.cpp
-  merge.cpp
-  model.cpp
-  overview.cpp
-  pairing.cpp
-  privacy.cpp
-  report_reader.cpp
-  report_writer.cpp
-  statistics.cpp
-  text.cpp
+  model/merge.cpp
+  model/pairing.cpp
+  model/privacy.cpp
+  model/report.cpp
+  model/statistics.cpp
+  storage/benchmark_reader.cpp
+  storage/json_output.cpp
+  storage/report_reader.cpp
+  storage/report_writer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/style.cpp)
 target_link_libraries(xtc-report
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
@@ -49,22 +56,22 @@ target_link_libraries(xtc-report
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-report-test
+    base/json_input_test.cpp
+    base/text_test.cpp
     compare/compare_test.cpp
     compare/gate_test.cpp
     formats/formats_test.cpp
-    fuzz_target.cpp
-    json_input_test.cpp
-    merge_test.cpp
-    mutation_test.cpp
-    privacy_test.cpp
-    report_file_test.cpp
-    schema_test.cpp
-    statistics_test.cpp
-    text_test.cpp)
+    model/merge_test.cpp
+    model/privacy_test.cpp
+    model/statistics_test.cpp
+    storage/report_file_test.cpp
+    storage/schema_test.cpp
+    testing/fuzz_target.cpp
+    testing/mutation_test.cpp)
   target_link_libraries(xtc-report-test PRIVATE GTest::gmock GTest::gtest_main pugixml::pugixml)
   add_test(NAME report COMMAND xtc-report-test)
 
-  add_executable(xtc-validate-report validate_main.cpp)
+  add_executable(xtc-validate-report testing/validate_main.cpp)
   set_target_properties(xtc-validate-report PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   file(GLOB kept_reports testdata/schema-*.json ${PROJECT_SOURCE_DIR}/results/*.json)
   list(FILTER kept_reports EXCLUDE REGEX "/(goals|report.schema).json$")
@@ -77,7 +84,7 @@ if(XTC_BUILD_TESTS)
   endforeach()
 
   # For ci/fuzz-report.
-  add_executable(xtc-report-fuzzer EXCLUDE_FROM_ALL fuzz_target.cpp)
+  add_executable(xtc-report-fuzzer EXCLUDE_FROM_ALL testing/fuzz_target.cpp)
   target_link_libraries(xtc-report-fuzzer PRIVATE xtc-report)
   target_link_options(xtc-report-fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

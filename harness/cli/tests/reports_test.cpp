@@ -1,7 +1,7 @@
 // compare, report and merge, and the files that they read and write.
 #include "harness/cli/tests/session.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <sstream>
 #include <thread>
 
-#include "harness/report/files.hpp"
-#include "harness/report/report_file.hpp"
+#include "harness/report/base/files.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "harness/host/process.hpp"
 #include "harness/host/scratch.hpp"
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::cli {
 

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "harness/cli/tests/session.hpp"
-#include "harness/report/json_input.hpp"
-#include "harness/report/report_file.hpp"
+#include "harness/report/base/json_input.hpp"
+#include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/text.hpp"
+#include "harness/report/base/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/report/compare/comparison.hpp"
 #include "harness/report/formats/formats.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/test_support.hpp"
+#include "harness/report/storage/report_file.hpp"
+#include "harness/report/testing/support.hpp"
 
 namespace xtc::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::report {
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "harness/report/compare/comparison.hpp"
-#include "harness/report/test_support.hpp"
+#include "harness/report/testing/support.hpp"
 
 namespace xtc::report {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/compare/comparison.hpp"
 #include "harness/report/compare/gate.hpp"
-#include "harness/report/overview.hpp"
-#include "harness/report/stable_sort.hpp"
+#include "harness/report/formats/overview.hpp"
 
 namespace xtc::report {
 namespace {

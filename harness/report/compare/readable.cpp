@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/base/stable_sort.hpp"
+#include "harness/report/base/text.hpp"
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
-#include "harness/report/stable_sort.hpp"
-#include "harness/report/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "harness/report/formats/csv.hpp"
 #include "harness/report/formats/formats.hpp"
-#include "harness/report/formats/html.hpp"
-#include "harness/report/json_output.hpp"
+#include "harness/report/formats/html/parts.hpp"
+#include "harness/report/storage/json_output.hpp"
 
 namespace xtc::report {
 namespace {

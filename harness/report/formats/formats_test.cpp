@@ -3,8 +3,8 @@
 #include <pugixml.hpp>
 
 #include "harness/report/formats/csv.hpp"
-#include "harness/report/report_file.hpp"
-#include "harness/report/test_support.hpp"
+#include "harness/report/storage/report_file.hpp"
+#include "harness/report/testing/support.hpp"
 
 namespace xtc::report {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <pugixml.hpp>
 
+#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
-#include "harness/report/overview.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/formats/overview.hpp"
 
 namespace xtc::report {
 namespace {

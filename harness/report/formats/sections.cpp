@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/overview.hpp"
-#include "harness/report/stable_sort.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/base/stable_sort.hpp"
+#include "harness/report/base/text.hpp"
+#include "harness/report/formats/overview.hpp"
 
 namespace xtc::report {
 namespace {

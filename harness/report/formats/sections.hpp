@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/report/formats/document.hpp"
-#include "harness/report/model.hpp"
+#include "harness/report/model/report.hpp"
 
 // The parts of a readable report. Each is empty when the report has nothing for it.
 namespace xtc::report {

@@ -1,0 +1,58 @@
+#include "harness/report/model/privacy.hpp"
+
+#include "harness/report/testing/support.hpp"
+
+namespace xtc::report {
+namespace {
+
+Identity someone() {
+  return {
+      {"box7.example.org", "box7"}, {"login1"}, "/home/login1/my work", {"/home/login1/my work"}};
+}
+
+TEST(Privacy, PathsAndNamesGo) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"/srv/src/a.S:3: error", "a.S:3: error"},
+      {"--source /home/login1/my work/src/a.S -v", "--source src/a.S -v"},
+      {"--source '/srv/other work/a b.S'", "--source 'a b.S'"},
+      {"-I/opt/x/include -Wl,-rpath,/opt/lib --sysroot=/a/b",
+       "-Iinclude -Wl,-rpath,lib --sysroot=b"},
+      {"in \u2018/srv/x/a.c\u2019 (/srv/x/)", "in \u2018a.c\u2019 (x/)"},
+      {"cd /home/login1", "cd <user>"},
+      {"at file:///srv/x/a.c", "at file:a.c"},
+      {"\x1b[1m/srv/x/a.c", "\x1b[1ma.c"},
+      {R"(Z:\home\login1\a.exe died)", "a.exe died"},
+      {"login1@box7.example.org, box7.", "<user>@<host>, <host>."},
+  };
+  for (const auto& [text, clean] : cases) EXPECT_EQ(anonymised(text, someone()), clean);
+}
+
+TEST(Privacy, OtherTextStays) {
+  for (const char* text : {"--check 'abi/*' --workload '*/2'", "../a/b.S and ./c.S", "1 / 2",
+                           "4 ns/switch", "box70 login1x", "mount --check=fiber/x"}) {
+    EXPECT_EQ(anonymised(text, someone()), text);
+  }
+}
+
+TEST(Privacy, EveryFreeTextIsCovered) {
+  const std::string secret = "/srv/x";
+  Report report = report_with({}, {checked("a", Status::fail, secret)});
+  report.checks[0].rerun = secret;
+  report.targets["x86_64"] = {secret, secret, secret, false, ""};
+  report.unmeasured = {{{}, Status::skip, secret, secret}};
+  report.warnings = {secret};
+  anonymise(report, someone());
+  EXPECT_EQ(report.targets["x86_64"], (Target{"x", "x", "x", false, ""}));
+  EXPECT_EQ(report.checks[0].message + report.checks[0].rerun + report.unmeasured[0].reason +
+                report.unmeasured[0].rerun + report.warnings[0],
+            "xxxxx");
+}
+
+TEST(Privacy, AMachineNamedLikeASubstrateDoesNotGarbleItsRows) {
+  Report report = report_with({}, {checked("a", Status::fail, "--substrate asm")});
+  anonymise(report, {{"asm"}, {}, "/", {}});
+  EXPECT_EQ(report.checks[0].message, "--substrate asm");
+}
+
+}  // namespace
+}  // namespace xtc::report

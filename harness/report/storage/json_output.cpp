@@ -1,0 +1,51 @@
+#include "harness/report/storage/json_output.hpp"
+
+namespace xtc::report {
+namespace {
+
+// A guest's message may hold any bytes.
+std::string one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void dump(const Json& value, std::size_t depth, std::string& out) {
+  constexpr std::size_t row_depth = 3;
+  const bool flat = value.empty() || value.is_primitive() || depth == row_depth ||
+                    (value.is_array() && value.front().is_number());
+  if (flat) {
+    out += one_line(value);
+    return;
+  }
+  const char* separator = value.is_object() ? "{\n" : "[\n";
+  for (auto child = value.begin(); child != value.end(); ++child) {
+    out.append(std::exchange(separator, ",\n")).append(2 * (depth + 1), ' ');
+    if (value.is_object()) {
+      out += one_line(child.key()) + ": ";
+      dump(*child, depth + 1, out);
+    } else {
+      out += one_line(*child);
+    }
+  }
+  out.append("\n").append(2 * depth, ' ').append(value.is_object() ? "}" : "]");
+}
+
+}  // namespace
+
+Json key_json(const char* kind, const Key& key) {
+  Json row;
+  row[kind] = key.name;
+  row["target"] = key.target;
+  row["substrate"] = key.substrate;
+  row["poller"] = key.poller.empty() ? Json() : Json(key.poller);
+  return row;
+}
+
+Json interval_json(const Estimate& estimate) { return Json::array({estimate.low, estimate.high}); }
+
+std::string dump_by_row(const Json& document) {
+  std::string out;
+  dump(document, 0, out);
+  return out + '\n';
+}
+
+}  // namespace xtc::report
