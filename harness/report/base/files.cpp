@@ -53,18 +53,30 @@ class SignalsHeld {
   sigset_t previous_{};
 };
 
-// A device or a pipe, such as /dev/null, is written to and must never be replaced.
-bool is_stream(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+// Where /dev/stdout and /dev/fd/3 lead. The file behind one is the shell's, and may hold more.
+bool is_descriptor(const fs::path& destination) {
+  return destination.native().starts_with("/proc/") && destination.parent_path().filename() == "fd";
 }
 
-// Follows links, so that the file is replaced and the link stays.
-fs::path destination_of(const std::string& path) {
-  std::error_code error;
-  fs::path destination = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) fail("write", path, error.value());
-  return destination;
+// Follows links, so that the file is replaced and the link stays. The library's canonical paths
+// stop at a link whose file is yet to be made, and do not stop at a descriptor.
+fs::path destination_of(const std::string& path) try {
+  constexpr int most_links = 40;  // as in Linux
+  fs::path place = fs::absolute(path);
+  for (int links = 0; links <= most_links; ++links) {
+    place = fs::weakly_canonical(place.parent_path()) / place.filename();
+    if (is_descriptor(place) || !fs::is_symlink(place)) return place;
+    place = place.parent_path() / fs::read_symlink(place);
+  }
+  fail("write", path, ELOOP);
+} catch (const fs::filesystem_error& error) {
+  fail("write", path, error.code().value());
+}
+
+// A device, a pipe or a descriptor, such as /dev/null, is added to and must never be replaced.
+bool is_stream(const fs::path& destination) {
+  std::error_code ignored;
+  return is_descriptor(destination) || fs::is_other(destination, ignored);
 }
 
 void replace_file(const std::string& path, std::string_view text) {
@@ -115,8 +127,8 @@ void write_file(const std::string& path, std::string_view text) {
   require_writable(path);
   if (path == "-") {
     if (!write_all(stdout, text)) fail("write", "standard output");
-  } else if (is_stream(path)) {
-    const File file = open_file(path, "we");
+  } else if (is_stream(destination_of(path))) {
+    const File file = open_file(path, "ae");
     if (!file || !write_all(file.get(), text)) fail("write", path);
   } else {
     replace_file(path, text);
@@ -124,9 +136,10 @@ void write_file(const std::string& path, std::string_view text) {
 }
 
 void require_writable(const std::string& path) {
-  if (path == "-" || is_stream(path)) return;
+  if (path == "-") return;
   if (path.empty()) throw InputError("the output file's name is empty");
   const fs::path destination = destination_of(path);
+  if (is_stream(destination)) return;
   std::error_code ignored;
   if (fs::is_directory(destination, ignored)) fail("write", path, EISDIR);
   if (access((destination.parent_path() / ".").c_str(), W_OK) != 0) fail("write", path);
