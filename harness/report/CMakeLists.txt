@@ -36,6 +36,7 @@ add_library(xtc-report STATIC
   formats/html/scaling.cpp
   formats/junit.cpp
   formats/markdown.cpp
+  formats/medians.cpp
   formats/overview.cpp
   formats/sections.cpp
   formats/table.cpp
@@ -46,28 +47,33 @@ add_library(xtc-report STATIC
   model/report.cpp
   model/statistics.cpp
   storage/benchmark_reader.cpp
+  storage/benchmark_writer.cpp
   storage/json_output.cpp
   storage/report_reader.cpp
   storage/report_writer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/style.cpp)
 target_link_libraries(xtc-report
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
+# Clang 19 finds a deprecated call inside the std::stable_sort of libstdc++ 12.
+target_compile_options(xtc-report PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-report-test
+    base/files_test.cpp
     base/json_input_test.cpp
     base/text_test.cpp
     compare/compare_test.cpp
     compare/gate_test.cpp
     formats/formats_test.cpp
     model/merge_test.cpp
+    model/pairing_test.cpp
     model/privacy_test.cpp
     model/statistics_test.cpp
     storage/report_file_test.cpp
     storage/schema_test.cpp
     testing/fuzz_target.cpp
-    testing/mutation_test.cpp)
+    testing/damage_test.cpp)
   target_link_libraries(xtc-report-test PRIVATE GTest::gmock GTest::gtest_main pugixml::pugixml)
   add_test(NAME report COMMAND xtc-report-test)
 

@@ -10,6 +10,9 @@
 
 // Reads the JSON that users hand us. Every failure is an InputError that names the file and the
 // place, as in: mine.json: targets.arm.sources[1]: expected a string, found a number
+//
+// nlohmann/json parses, but its own tree is not used: a value there does not know its place, and a
+// repeated key silently replaces the first.
 namespace xtc::report {
 
 inline constexpr std::size_t max_json_bytes = std::size_t{128} << 20;

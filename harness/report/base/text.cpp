@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/utf.hpp>
 
 namespace xtc::report {
@@ -44,12 +46,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  for (std::size_t found = 0; (found = text.find(from)) != std::string_view::npos;) {
-    replaced.append(text.substr(0, found)).append(to);
-    text.remove_prefix(found + from.size());
-  }
-  return replaced.append(text);
+  return boost::algorithm::replace_all_copy(std::string(text), from, to);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/compare/comparison.hpp"
 #include "harness/report/compare/gate.hpp"
 #include "harness/report/formats/overview.hpp"
@@ -50,7 +49,7 @@ void rank_instructions(const Report& report, const Matrix& matrix, double thresh
   }
   for (auto& [subject, group] : groups) {
     if (group.size() < 2) continue;
-    stable_sort_by(group, &Result::instructions);
+    std::ranges::stable_sort(group, {}, &Result::instructions);
     for (const Result* result : group) {
       Change& change =
           changes.emplace_back(placing(*result, Metric::instructions, *group.front()->instructions,

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
@@ -47,7 +46,7 @@ Document costs_section(const Comparison& comparison, Metric metric, const char* 
   }
   if (changes.empty()) return {};
   const bool ranking = comparison.is_ranking;
-  if (!ranking) stable_sort_by(changes, &Change::verdict);
+  if (!ranking) std::ranges::stable_sort(changes, {}, &Change::verdict);
   Table table{{{"workload"},
                {"target"},
                {"substrate"},
@@ -87,7 +86,7 @@ Document checks_section(const Comparison& comparison) {
     }
   }
   if (changed.empty() && listed.empty()) return {};
-  stable_sort_by(changed, &Change::verdict);
+  std::ranges::stable_sort(changed, {}, &Change::verdict);
   Document document{Heading{"Checks"}};
   for (const Change* change : changed) {
     document.emplace_back(Notice{label_of(change->verdict),

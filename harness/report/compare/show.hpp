@@ -15,9 +15,9 @@ std::string show(const Comparison& comparison, const std::string& format, Colour
 
 // What the table, Markdown and HTML formats say.
 Document readable(const Comparison& comparison);
-// "1 regression, 40 unchanged", in the tone of the outcome.
+// "FAILED. Rows: 1 regression, 40 unchanged.", in the tone of the outcome.
 Text outcome_of(const Comparison& comparison);
-// "4.90 ns, now 5.40 ns: 1.102 (1.080 to 1.125)"
+// "was 4.90 ns, now 5.40 ns: 1.102 (1.080 to 1.125)"
 std::string summary_of(const Change& change);
 
 }  // namespace xtc::report

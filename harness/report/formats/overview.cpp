@@ -4,7 +4,6 @@
 #include <set>
 #include <tuple>
 
-#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/base/text.hpp"
 
 namespace xtc::report {
@@ -110,7 +109,7 @@ std::vector<Finding> findings_of(const Report& report) {
     findings[index].rows.push_back(row.key);
     findings[index].messages_differ |= row.message != findings[index].first.message;
   }
-  stable_sort_by(findings, [](const Finding& each) { return each.first.status; });
+  std::ranges::stable_sort(findings, {}, [](const Finding& each) { return each.first.status; });
   return findings;
 }
 
@@ -120,7 +119,7 @@ std::vector<const Result*> results_in_order(const Report& report) {
   std::vector<const Result*> results;
   results.reserve(report.results.size());
   for (const Result& result : report.results) results.push_back(&result);
-  stable_sort_by(results, [](const Result* result) {
+  std::ranges::stable_sort(results, {}, [](const Result* result) {
     const std::string_view name = result->key.name;
     return std::ranges::find(families, name.substr(0, name.find('/')));
   });
@@ -140,9 +139,9 @@ std::vector<CostGroup> cost_groups_of(const Report& report) {
   }
   for (CostGroup& group : groups) {
     if (group.first().emulated) continue;
-    stable_sort_by(group.rows, [](const auto& row) { return row.cost.value; });
+    std::ranges::stable_sort(group.rows, {}, [](const auto& row) { return row.cost.value; });
   }
-  stable_sort_by(groups, [](const CostGroup& group) {
+  std::ranges::stable_sort(groups, {}, [](const CostGroup& group) {
     return std::tie(group.first().emulated, group.first().key.target);
   });
   return groups;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/formats/overview.hpp"
 
@@ -143,8 +142,9 @@ Document matrix_section(const Report& report) {
   if (matrix.empty()) return {};
   std::vector<const Matrix::value_type*> cells;
   for (const auto& cell : matrix) cells.push_back(&cell);
-  stable_sort_by(
-      cells, [](const auto* cell) { return std::min(cell->second.tally.worst(), Status::warn); });
+  std::ranges::stable_sort(cells, {}, [](const auto* cell) {
+    return std::min(cell->second.tally.worst(), Status::warn);
+  });
   Table table{{{"target"}, {"substrate"}, {"checks"}, {"keeps"}}, {}};
   for (const auto* cell : cells) {
     const auto& [tally, guarantees] = cell->second;

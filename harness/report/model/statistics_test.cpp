@@ -4,7 +4,6 @@
 #include <numeric>
 #include <random>
 
-#include "harness/report/model/pairing.hpp"
 #include "harness/report/testing/support.hpp"
 
 namespace xtc::report {
@@ -69,23 +68,6 @@ TEST(Statistics, AnOutlierIsFarByBothMeasures) {
   EXPECT_EQ(count_outliers(Samples{5, 5, 5, 5, 5, 5, 5.2}), 0U);
   EXPECT_EQ(count_outliers(Samples{5, 5, 5, 5, 5, 5, 9}), 1U);
   EXPECT_EQ(count_outliers(one_to(20)), 0U);
-}
-
-TEST(Pairing, APeerStandsAgainstEachPoller) {
-  Report report = report_with({timed("asm", {2, 4}), timed("asm", {3, 6}), timed("libuv", {4, 8}),
-                               timed("asm", {1, 1}, "yield/2")});
-  report.results[0].key.poller = "io_uring";
-  report.results[1].key.poller = "epoll";
-  Report reversed = report;
-
-  pair_against(report, "libuv");
-  EXPECT_EQ(report.results[0].against, (PairedRatio{"libuv", "", {0.5, 0.5, 0.5}}));
-  EXPECT_EQ(report.results[1].against, (PairedRatio{"libuv", "", {0.75, 0.75, 0.75}}));
-  EXPECT_FALSE(report.results[2].against);
-  EXPECT_FALSE(report.results[3].against);
-
-  pair_against(reversed, "asm");
-  EXPECT_EQ(reversed.results[2].against, (PairedRatio{"asm", "io_uring", {2, 2, 2}}));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "harness/report/storage/json_output.hpp"
 
+#include <utility>
+
 namespace xtc::report {
 namespace {
 
@@ -31,12 +33,20 @@ void dump(const Json& value, std::size_t depth, std::string& out) {
 
 }  // namespace
 
+Json object_with_room_for(std::size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
+Json poller_json(const std::string& poller) { return poller.empty() ? Json() : Json(poller); }
+
 Json key_json(const char* kind, const Key& key) {
   Json row;
   row[kind] = key.name;
   row["target"] = key.target;
   row["substrate"] = key.substrate;
-  row["poller"] = key.poller.empty() ? Json() : Json(key.poller);
+  row["poller"] = poller_json(key.poller);
   return row;
 }
 

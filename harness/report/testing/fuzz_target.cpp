@@ -1,5 +1,5 @@
 // Any bytes are either refused as input, or give a report that everything else can take.
-// libFuzzer calls this from ci/fuzz-report, and mutation_test.cpp on every run of the tests.
+// libFuzzer calls this from ci/fuzz-report, and damage_test.cpp on every run of the tests.
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>

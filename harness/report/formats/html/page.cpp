@@ -1,13 +1,11 @@
-#include "harness/report/formats/html/parts.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "harness/report/base/stable_sort.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
+#include "harness/report/formats/html/parts.hpp"
 #include "harness/report/formats/sections.hpp"
 
 namespace xtc::report {
@@ -51,7 +49,7 @@ std::vector<std::string> axis_of(const Matrix& matrix, std::string Matrix::key_t
   std::vector<std::string> names;
   names.reserve(worst_of.size());
   for (const auto& [name, worst] : worst_of) names.push_back(name);
-  stable_sort_by(names, [&](const std::string& name) { return worst_of.at(name); });
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) { return worst_of.at(name); });
   return names;
 }
 
@@ -92,7 +90,7 @@ std::string every_check(const Report& report, const Matrix& matrix, const CellNu
   }
   std::string out = "<h2>Every check</h2>\n";
   for (auto& [subject, checks] : by_cell) {
-    stable_sort_by(checks, &Check::status);
+    std::ranges::stable_sort(checks, {}, &Check::status);
     Table table{{{"status"}, {"check"}, {"poller"}, {"message"}}, {}};
     for (const Check* check : checks) {
       table.rows.push_back({{std::string(name_of(check->status)), tone_of(check->status)},

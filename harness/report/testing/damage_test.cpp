@@ -11,7 +11,7 @@ namespace xtc::report {
 namespace {
 
 // Most random damage only breaks the syntax, so this mostly swaps one value for an awkward one.
-void mutate(std::string& text, std::size_t from, std::mt19937& random) {
+void damage(std::string& text, std::size_t from, std::mt19937& random) {
   static constexpr const char* values[] = {
       "0",   "-1",   "1e15",  "1e-15",   "1e308", "null",        "true",     "[]",       "{}",
       "[0]", "\"\"", "\"0\"", "\"a/0\"", "\"/\"", "\"\\u0000\"", "\"fail\"", "\"bytes\""};
@@ -25,7 +25,7 @@ void mutate(std::string& text, std::size_t from, std::mt19937& random) {
   text.replace(start + 1, end - start - 1, values[random() % std::size(values)]);
 }
 
-TEST(Mutation, ADamagedReportIsRefusedOrUsable) {
+TEST(Damage, ADamagedReportIsRefusedOrUsable) {
   std::mt19937 random(3);
   for (const char* name : {"schema-1.json", "google-benchmark.json"}) {
     const std::string original = read_file(testdata(name), max_json_bytes);
@@ -35,7 +35,7 @@ TEST(Mutation, ADamagedReportIsRefusedOrUsable) {
     constexpr int trials = 600;
     for (int trial = 0; trial < trials; ++trial) {
       std::string text = original;
-      mutate(text, ours == std::string::npos ? 0 : ours, random);
+      damage(text, ours == std::string::npos ? 0 : ours, random);
       const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
       ASSERT_NO_THROW(accepted += LLVMFuzzerTestOneInput(bytes, text.size()) == 0) << text;
     }
