@@ -17,7 +17,7 @@ using report::Metric;
 struct Arguments {
   std::string before;
   std::vector<std::string> after;  // none, to rank
-  std::vector<std::string> threshold;
+  std::string threshold;
   std::string metric;
   Output output;
 };
@@ -36,8 +36,7 @@ double fraction_from_percent(std::string_view text) {
 int run(const Arguments& arguments) {
   if (arguments.after.size() > 1) throw report::InputError("compare takes one report or two");
   report::CompareOptions options;
-  if (!arguments.threshold.empty())
-    options.threshold = fraction_from_percent(arguments.threshold.back());
+  if (!arguments.threshold.empty()) options.threshold = fraction_from_percent(arguments.threshold);
   for (const Metric metric : {Metric::time, Metric::instructions}) {
     if (arguments.metric == name_of(metric)) options.metric = metric;
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/host/words.hpp"
+#include "harness/host/system/words.hpp"
 #include "harness/report/base/text.hpp"
 
 namespace xtc::cli {
@@ -45,8 +45,7 @@ std::string rules_for(const Command& command) {
   host::Words positional_choices;
   for (const Option& option : command.options) {
     if (!option.names.starts_with('-')) {
-      positional_choices.insert(positional_choices.end(), option.choices.begin(),
-                                option.choices.end());
+      host::append(positional_choices, option.choices);
       continue;
     }
     for (const std::string& name : host::split(option.names, ",")) {

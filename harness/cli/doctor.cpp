@@ -1,12 +1,13 @@
 #include <memory>
 
 #include "harness/cli/commands.hpp"
-#include "harness/host/benchmark_driver.hpp"
-#include "harness/host/cache.hpp"
-#include "harness/host/interrupt.hpp"
-#include "harness/host/lineup.hpp"
-#include "harness/host/noise.hpp"
-#include "harness/host/tools.hpp"
+#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/measure/benchmark_driver.hpp"
+#include "harness/host/measure/noise.hpp"
+#include "harness/host/selection/subjects.hpp"
+#include "harness/host/system/interrupt.hpp"
+#include "harness/host/toolchain/cache.hpp"
+#include "harness/host/toolchain/tools.hpp"
 #include "harness/report/base/files.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
@@ -26,7 +27,7 @@ host::Tools examine_tools(const std::vector<const host::Target*>& targets, Docum
   host::Tools all_missing;
   for (const host::Target* target : targets) {
     const host::Tools missing = missing_from(tools_for(*target, {.compiles = true}));
-    all_missing.insert(all_missing.end(), missing.begin(), missing.end());
+    host::append(all_missing, missing);
     const auto named = [&](const std::string& program) {
       return host::find_program(program) ? program + " " + host::version_of(program) : "";
     };
@@ -37,8 +38,9 @@ host::Tools examine_tools(const std::vector<const host::Target*>& targets, Docum
                               : Text("missing " + host::program_names(missing), Tone::bad)});
   }
   append(document, {Heading{"Tools"}, table});
-  if (!all_missing.empty())
+  if (!all_missing.empty()) {
     document.emplace_back(Text("Install with: " + install_line(all_missing)));
+  }
   return all_missing;
 }
 
@@ -65,8 +67,9 @@ void examine_noise(Document& document) {
   }
   document.emplace_back(Heading{"Timing noise"});
   for (const std::string& warning : warnings) document.emplace_back(Text(warning, Tone::caution));
-  if (warnings.empty())
+  if (warnings.empty()) {
     document.emplace_back(Text("No load and no frequency scaling.", Tone::good));
+  }
 }
 
 int doctor(const Words& lists) {

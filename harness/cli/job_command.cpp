@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "harness/host/console.hpp"
-#include "harness/host/interrupt.hpp"
-#include "harness/host/job.hpp"
+#include "harness/host/perform.hpp"
+#include "harness/host/selection/names.hpp"
+#include "harness/host/system/console.hpp"
+#include "harness/host/system/interrupt.hpp"
+#include "harness/host/verify/debugger.hpp"
 #include "harness/report/base/files.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
@@ -50,7 +52,7 @@ Options verify_options(Arguments& arguments) {
 Options measure_options(host::Job& job) {
   return {
       {"--workload", &job.workloads, "GLOB", "Workloads. Default off the host: switch/* yield/2"},
-      {"--against", &job.against, "SUBSTRATE", "Give paired ratios to this substrate"},
+      {"--against", &job.against, "SUBSTRATE", "Give paired ratios to this substrate or manifest"},
       {"--instructions", &job.instructions, "", "Count exact instructions per operation"},
       {"--rounds", &job.rounds, "N", "Samples of each result; 0 only counts instructions"},
   };
@@ -168,7 +170,7 @@ Command job_command(Command command, Stages stages) {
        {selection_options(job), stages.verify ? verify_options(*arguments) : Options{},
         stages.measure ? measure_options(job) : Options{}, switch_options(job.user_switch),
         running_options(*arguments)}) {
-    command.options.insert(command.options.end(), options.begin(), options.end());
+    host::append(command.options, options);
   }
   command.run = [arguments] {
     return host::run_interruptibly([&] { return static_cast<int>(run(*arguments)); });

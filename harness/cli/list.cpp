@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/host/lineup.hpp"
-#include "harness/host/plan.hpp"
+#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/plan/plan.hpp"
 #include "harness/report/base/files.hpp"
 #include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"

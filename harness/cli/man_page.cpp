@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/host/build_facts.hpp"
+#include "harness/host/system/build_facts.hpp"
 #include "harness/report/base/text.hpp"
 
 namespace xtc::cli {

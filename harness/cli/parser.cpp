@@ -3,8 +3,8 @@
 #include <type_traits>
 
 #include "harness/cli/command.hpp"
-#include "harness/host/build_facts.hpp"
-#include "harness/host/console.hpp"
+#include "harness/host/system/build_facts.hpp"
+#include "harness/host/system/console.hpp"
 #include "harness/report/base/error.hpp"
 
 namespace xtc::cli {

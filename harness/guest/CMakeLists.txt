@@ -9,18 +9,25 @@ option(XTC_STATIC_GUESTS "Link the guests statically; sanitizers and Valgrind ne
 set(guest_folder ${PROJECT_BINARY_DIR}/guests)
 find_package(Threads REQUIRED)
 
+if(WIN32)
+  set(system_source system/windows.cpp)
+else()
+  set(system_source system/posix.cpp)
+endif()
+
 # main, the registries and the protocol. It knows nothing of libxtc.
 add_library(xtc-guest-frame STATIC
   by_hand.cpp check.cpp main.cpp serve.cpp session.cpp verdict.cpp workload.cpp
-  system/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+  ${system_source})
+# Most of the time to compile these goes to the standard headers. Windows' own define many macros.
+set_target_properties(xtc-guest-frame PROPERTIES UNITY_BUILD ${XTC_UNITY})
+set_source_files_properties(${system_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(xtc-guest-frame PUBLIC xtc-protocol Threads::Threads)
 target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${XTC_STATIC_GUESTS}>:-static>)
 
 # Checks and workloads that use libxtc's public API: compiled once. They register themselves, so
 # they are linked as objects; an archive would leave them out.
-add_library(xtc-guest-common OBJECT
-  pollers.cpp
-)
+add_library(xtc-guest-common OBJECT pollers.cpp)
 target_link_libraries(xtc-guest-common PRIVATE xtc-api)
 add_subdirectory(checks)
 add_subdirectory(workloads)

@@ -3,7 +3,7 @@
 namespace xtc::guest {
 namespace {
 
-std::vector<Check>& registry() {
+std::vector<Check>& check_registry() {
   static std::vector<Check> all;
   return all;
 }
@@ -11,10 +11,10 @@ std::vector<Check>& registry() {
 }  // namespace
 
 bool add_check(const Check& check) noexcept {
-  registry().push_back(check);
+  check_registry().push_back(check);
   return true;
 }
 
-const std::vector<Check>& checks() { return registry(); }
+const std::vector<Check>& checks() { return check_registry(); }
 
 }  // namespace xtc::guest

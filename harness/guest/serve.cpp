@@ -14,15 +14,13 @@ namespace {
 
 using protocol::Status;
 
+// The last workload's costly set-up: see Run::keep.
 struct {
   const Workload* owner = nullptr;
   std::shared_ptr<void> fixture{};
 } kept;
 
-constexpr const char* reference_workload = "reference";
-
-// Work that no change to a runtime can alter, by which the host tells the machine's own drift.
-WORKLOAD(reference_workload, .per = "multiply-add", .on_request = true) {
+void run_reference(Run& run) {
   std::uint32_t chain = 1;
   run.start();
   for (std::uint64_t left = run.operations(); left > 0; --left) {
@@ -36,6 +34,49 @@ void begin(const std::string& poller, bool emulated) {
   session().poller = poller;
   session().emulated = emulated;
   set_environment("XTC_POLLER", poller.c_str());
+}
+
+const Check& prepare(const protocol::RunCheck& request) {
+  const auto check = std::find_if(checks().begin(), checks().end(),
+                                  [&](const Check& c) { return c.name == request.name; });
+  if (check == checks().end()) abandon({Status::error, "no check is named " + request.name});
+  begin(request.poller, request.emulated);
+  session().waivers = request.waivers;
+  return *check;
+}
+
+const Workload& prepare(const protocol::RunWorkload& request) {
+  const auto workload =
+      std::find_if(workloads().begin(), workloads().end(), [&](const Workload& w) {
+        return w.name == request.name && w.substrate == request.substrate;
+      });
+  if (workload == workloads().end()) {
+    abandon({Status::error, "no workload is named " + request.name});
+  }
+  if (kept.owner != &*workload || session().poller != request.poller) kept = {&*workload};
+  begin(request.poller, request.emulated);
+  return *workload;
+}
+
+void run_check(const Check& check) {
+  check.body();
+  if (session().expects_death) fail("the program should have ended, but it ran on");
+  const std::string& warnings = session().warnings;
+  session().send(protocol::Verdict{warnings.empty() ? Status::pass : Status::warn, warnings});
+}
+
+// Returns whether this process is still fit for another request.
+bool serve_in_child_if_asked(const protocol::RunCheck& request) {
+  // Before the fork, as an emulator would translate this code again in every child.
+  const Check& check = prepare(request);
+  if (request.fork) {
+    if (const auto ended = run_forked([&] { run_check(check); }, request.emulated)) {
+      session().send(*ended);
+      return true;
+    }
+  }
+  run_check(check);
+  return false;
 }
 
 bool read_line(std::string& line) {
@@ -63,32 +104,13 @@ void serve(const protocol::Describe&) {
   session().send(protocol::Verdict{Status::pass});
 }
 
-void serve(const protocol::RunCheck& request) {
-  const auto check = std::find_if(checks().begin(), checks().end(),
-                                  [&](const Check& c) { return c.name == request.name; });
-  if (check == checks().end()) abandon({Status::error, "no check is named " + request.name});
-  begin(request.poller, request.emulated);
-  session().waivers = request.waivers;
-  check->body();
-  if (session().expects_death) fail("the program should have ended, but it ran on");
-  const std::string& warnings = session().warnings;
-  session().send(protocol::Verdict{warnings.empty() ? Status::pass : Status::warn, warnings});
-}
+void serve(const protocol::RunCheck& request) { run_check(prepare(request)); }
 
 void serve(const protocol::RunWorkload& request) {
-  const auto workload =
-      std::find_if(workloads().begin(), workloads().end(), [&](const Workload& w) {
-        return w.name == request.name && w.substrate == request.substrate;
-      });
-  if (workload == workloads().end())
-    abandon({Status::error, "no workload is named " + request.name});
-  // The reference runs between another workload's runs, and must leave its set-up be.
-  if (request.name != reference_workload) {
-    if (kept.owner != &*workload || session().poller != request.poller) kept = {&*workload};
-    begin(request.poller, request.emulated);
-  }
+  const bool is_reference = request.name == protocol::reference_workload;
+  const auto body = is_reference ? run_reference : prepare(request).body;
   Run run(std::max<std::uint64_t>(request.operations, 1), kept.fixture);
-  workload->body(run);
+  body(run);
   if (run.done() == 0) fail("the workload measured nothing");
   session().send(protocol::Measurement{run.done(), run.wall_ns(), run.cpu_ns(), run.value()});
 }
@@ -99,13 +121,11 @@ void serve_host() {
   for (std::string line; read_line(line);) {
     const auto request = protocol::decode_request(line);
     if (!request) abandon({Status::error, "the guest cannot read this request: " + line});
-    const auto* check = std::get_if<protocol::RunCheck>(&*request);
-    if (const auto ended = check && check->fork ? run_forked(serve, *check) : std::nullopt) {
-      session().send(*ended);
-      continue;
+    if (const auto* check = std::get_if<protocol::RunCheck>(&*request)) {
+      if (!serve_in_child_if_asked(*check)) return;
+    } else {
+      std::visit([](const auto& alternative) { serve(alternative); }, *request);
     }
-    std::visit([](const auto& alternative) { serve(alternative); }, *request);
-    if (check) return;
   }
 }
 

@@ -7,7 +7,7 @@
 namespace xtc::guest {
 namespace {
 
-std::vector<Workload>& registry() {
+std::vector<Workload>& workload_registry() {
   static std::vector<Workload> all;
   return all;
 }
@@ -31,15 +31,15 @@ void Run::stop(std::uint64_t done) {
 }
 
 bool add_workload(const Workload& workload) noexcept {
-  registry().push_back(workload);
+  workload_registry().push_back(workload);
   return true;
 }
 
 bool add_workloads(std::initializer_list<Workload> table) noexcept {
-  registry().insert(registry().end(), table);
+  workload_registry().insert(workload_registry().end(), table);
   return true;
 }
 
-const std::vector<Workload>& workloads() { return registry(); }
+const std::vector<Workload>& workloads() { return workload_registry(); }
 
 }  // namespace xtc::guest

@@ -1,4 +1,14 @@
 # The host's side: selects, builds, runs and measures guests, and fills a report.
+# perform.cpp is the way in. Each folder uses only those above it:
+#
+#   system/      children, threads, signals, temporary folders, the terminal
+#   selection/   what the user asked for: targets, substrates, a switch of their own
+#   toolchain/   the tools, and building guests with them; the cache
+#   runners/     the ways to start a guest: natively, QEMU, Wine, a command
+#   dialogue/    requests to a running guest, and what its answers amount to
+#   plan/        guests that are ready, and the checks and workloads that each gets
+#   verify/      running the checks
+#   measure/     timing the workloads, and counting their instructions
 find_package(benchmark REQUIRED)
 find_package(Boost 1.78 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
@@ -19,43 +29,24 @@ block()
     "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}/xtcbench")
   file(RELATIVE_PATH installed_sources
     "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/xtcbench/src")
-  configure_file(build_facts.cpp.in build_facts.cpp @ONLY)
+  configure_file(system/build_facts.cpp.in build_facts.cpp @ONLY)
 endblock()
 
 add_library(xtc-host STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp
-  benchmark_driver.cpp
-  cache.cpp
-  command_runner.cpp
-  console.cpp
-  debugger.cpp
-  guest.cpp
-  guest_build.cpp
-  installation.cpp
-  instructions.cpp
-  interrupt.cpp
-  job.cpp
-  lineup.cpp
-  manifest.cpp
-  measured.cpp
-  noise.cpp
-  parallel.cpp
-  plan.cpp
-  process.cpp
-  qemu_runner.cpp
-  runner.cpp
-  scratch.cpp
-  spawn.cpp
-  subjects.cpp
-  switch_build.cpp
-  targets.cpp
-  timing.cpp
-  tools.cpp
-  transcript.cpp
-  user_switch.cpp
-  verifier.cpp
-  wine_runner.cpp
-  words.cpp)
+  system/console.cpp system/interrupt.cpp system/parallel.cpp system/process.cpp system/scratch.cpp
+  system/spawn.cpp system/words.cpp
+  selection/manifest.cpp selection/names.cpp selection/subjects.cpp selection/targets.cpp
+  selection/user_switch.cpp
+  toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
+  toolchain/switch_build.cpp toolchain/tools.cpp
+  runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
+  dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
+  plan/lineup.cpp plan/plan.cpp plan/rerun.cpp
+  verify/conclusion.cpp verify/debugger.cpp verify/verifier.cpp
+  measure/benchmark_driver.cpp measure/instructions.cpp measure/measure.cpp measure/measured.cpp
+  measure/noise.cpp measure/timing.cpp
+  perform.cpp)
 target_link_libraries(xtc-host
   PUBLIC xtc-protocol xtc-report fmt::fmt
   PRIVATE benchmark::benchmark Boost::headers Threads::Threads)
@@ -65,8 +56,11 @@ target_compile_options(xtc-host PRIVATE -O1)
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-host-test
-    manifest_test.cpp plan_test.cpp process_test.cpp subjects_test.cpp timing_test.cpp
-    transcript_test.cpp)
+    system/process_test.cpp
+    selection/manifest_test.cpp selection/subjects_test.cpp
+    dialogue/transcript_test.cpp
+    plan/plan_test.cpp
+    measure/benchmark_driver_test.cpp measure/instructions_test.cpp measure/noise_test.cpp)
   target_link_libraries(xtc-host-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
   target_compile_options(xtc-host-test PRIVATE -O0 -Wno-missing-field-initializers)
   add_test(NAME host COMMAND xtc-host-test)

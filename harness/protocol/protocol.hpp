@@ -36,6 +36,10 @@ struct RunCheck {
   bool operator==(const RunCheck&) const = default;
 };
 
+// Not in any catalog: a loop that no change to a runtime can alter, by which the host tells a slow
+// machine from slow code. It may run between another workload's runs.
+inline constexpr const char* reference_workload = "reference";
+
 struct RunWorkload {
   std::string name{};
   std::string substrate{};  // as in its WorkloadInfo

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "harness/cli/tests/session.hpp"
-#include "harness/host/guest_build.hpp"
+#include "harness/host/toolchain/guest_build.hpp"
 
 namespace xtc::cli {
 namespace {

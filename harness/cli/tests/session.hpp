@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "harness/host/process.hpp"
-#include "harness/host/scratch.hpp"
+#include "harness/host/system/process.hpp"
+#include "harness/host/system/scratch.hpp"
 #include "harness/report/model/report.hpp"
 
 namespace xtc::cli {

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <stdexcept>
+#include <utility>
 
 #include "harness/guest/system/system.hpp"
 #include "harness/guest/verdict.hpp"
@@ -43,6 +46,29 @@ void on_fatal_signal(int number, siginfo_t* info, void*) {
   _exit(128 + number);
 }
 
+// A forked QEMU keeps the code that its parent translated, and translating is most of what a short
+// check costs. libxtc stays untouched, so that every check meets it unused.
+void warm_up_emulator() {
+  // QEMU drops its translations at the first thread or shared mapping, so that comes first.
+  munmap(mmap(nullptr, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0), 1);
+  // A static program's first exception sorts its unwind tables: nine million instructions.
+  try {
+    try {
+      throw std::runtime_error(text("%d", 0));
+    } catch (...) {
+      std::rethrow_exception(std::current_exception());
+    }
+  } catch (const std::exception& error) {
+    protocol::encode(protocol::Verdict{protocol::Status::pass, error.what()});
+    protocol::encode(protocol::Stage{"warming up"});
+  }
+  for (std::size_t size = 16; size <= std::size_t{16} * 1024; size *= 4) {
+    void* volatile blocks[] = {std::calloc(1, size), std::aligned_alloc(size, size)};
+    for (void* block : blocks) std::free(block);
+  }
+  std::fflush(nullptr);
+}
+
 }  // namespace
 
 void report_crashes() {
@@ -60,8 +86,9 @@ void report_crashes() {
   for (const auto& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
 }
 
-std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&),
-                                          const protocol::RunCheck& request) {
+std::optional<protocol::Ended> run_forked(const std::function<void()>& body, bool emulated) {
+  static bool warm = false;
+  if (emulated && !std::exchange(warm, true)) warm_up_emulator();
   const pid_t child = fork();
   if (child < 0) return std::nullopt;
   if (child == 0) {
@@ -70,7 +97,7 @@ std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&
       dup2(nothing, STDIN_FILENO);
       close(nothing);
     }
-    body(request);
+    body();
     std::exit(EXIT_SUCCESS);
   }
   int status = 0;

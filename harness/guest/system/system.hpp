@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -14,8 +15,7 @@ void report_crashes();
 
 // Runs `body` in a forked child that has no standard input, and waits. Empty, with nothing run,
 // where there is no fork().
-std::optional<protocol::Ended> run_forked(void (*body)(const protocol::RunCheck&),
-                                          const protocol::RunCheck& request);
+std::optional<protocol::Ended> run_forked(const std::function<void()>& body, bool emulated);
 
 // Unbuffered, and safe in a signal handler.
 void write_output(std::string_view bytes);

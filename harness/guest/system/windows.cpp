@@ -59,8 +59,7 @@ void report_crashes() {
   std::signal(SIGABRT, [](int) { die("SIGABRT", 0); });
 }
 
-std::optional<protocol::Ended> run_forked(void (*)(const protocol::RunCheck&),
-                                          const protocol::RunCheck&) {
+std::optional<protocol::Ended> run_forked(const std::function<void()>&, bool /*emulated*/) {
   return std::nullopt;
 }
 

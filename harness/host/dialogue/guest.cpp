@@ -1,0 +1,81 @@
+#include "harness/host/dialogue/guest.hpp"
+
+namespace xtc::host {
+
+using namespace std::chrono_literals;
+
+GuestFailure::GuestFailure(const Transcript& transcript)
+    : GuestFailure(explain_failure(transcript), transcript.ending) {}
+
+GuestFailure::GuestFailure(const protocol::Verdict& verdict, std::optional<Ending> ending)
+    : std::runtime_error(verdict.message), status(verdict.status), ending(std::move(ending)) {}
+
+protocol::Measurement measurement_in(const Transcript& transcript) {
+  const auto* measurement = transcript.last<protocol::Measurement>();
+  if (!measurement || measurement->operations == 0) throw GuestFailure(transcript);
+  return *measurement;
+}
+
+template <class FinalReply>
+Transcript Guest::ask(const protocol::Request& request, const TimeLimit& limit) {
+  Transcript transcript;
+  child_.send(protocol::encode(request));
+  const Clock::time_point start = Clock::now();
+  usable_ = false;
+  while (!transcript.flooded()) {
+    const Child::Event event = child_.wait(Clock::now() + 100ms);
+    transcript.take_output(child_.output());
+    transcript.take_errors(child_.errors());
+    if (transcript.last<FinalReply>()) {
+      usable_ = !transcript.flooded();
+      break;
+    }
+    if (event == Child::Event::ended) {
+      transcript.take_errors(child_.output());
+      transcript.ending = child_.ending();
+      break;
+    }
+    if (const Clock::duration allowed = limit(); Clock::now() - start > allowed) {
+      transcript.hung_after = allowed;
+      break;
+    }
+  }
+  return transcript;
+}
+
+Catalog Guest::describe() {
+  const Transcript transcript = ask<protocol::Verdict>(protocol::Describe{}, [] { return 60s; });
+  const auto* identity = transcript.last<protocol::Identity>();
+  if (!usable_ || !identity) throw GuestFailure(transcript);
+
+  Catalog catalog;
+  catalog.unpromised = identity->unpromised;
+  for (const protocol::Reply& reply : transcript.replies) {
+    if (const auto* poller = std::get_if<protocol::PollerInfo>(&reply)) {
+      catalog.pollers.push_back(*poller);
+    } else if (const auto* check = std::get_if<protocol::CheckInfo>(&reply)) {
+      catalog.checks.push_back(*check);
+    } else if (const auto* workload = std::get_if<protocol::WorkloadInfo>(&reply)) {
+      catalog.workloads.push_back(*workload);
+    }
+  }
+  return catalog;
+}
+
+Transcript Guest::check(const protocol::RunCheck& request, const TimeLimit& limit) {
+  Transcript transcript = ask<protocol::Ended>(request, limit);
+  // Through ssh, standard error may trail standard output.
+  const Deadline deadline = Clock::now() + 2s;
+  while (usable_ && !transcript.missing_last_words().empty() && !transcript.flooded() &&
+         child_.wait(deadline) == Child::Event::text) {
+    transcript.take_output(child_.output());
+    transcript.take_errors(child_.errors());
+  }
+  return transcript;
+}
+
+protocol::Measurement Guest::measure(const protocol::RunWorkload& request, Clock::duration limit) {
+  return measurement_in(ask<protocol::Measurement>(request, [&] { return limit; }));
+}
+
+}  // namespace xtc::host

@@ -1,0 +1,54 @@
+// A running guest, and the requests that it answers.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "harness/host/dialogue/transcript.hpp"
+
+namespace xtc::host {
+
+// What a guest says that it can do.
+struct Catalog {
+  Words unpromised;  // checks outside its substrate's guarantees
+  std::vector<protocol::PollerInfo> pollers;
+  std::vector<protocol::CheckInfo> checks;
+  std::vector<protocol::WorkloadInfo> workloads;
+};
+
+// Thrown in place of a catalog or a measurement.
+struct GuestFailure : std::runtime_error {
+  explicit GuestFailure(const Transcript& transcript);
+  protocol::Status status;
+  std::optional<Ending> ending;
+
+ private:
+  GuestFailure(const protocol::Verdict& verdict, std::optional<Ending> ending);
+};
+
+// The answer to a RunWorkload. Throws GuestFailure.
+protocol::Measurement measurement_in(const Transcript& transcript);
+
+class Guest {
+ public:
+  // Asked again and again during a wait, as a limit may shrink.
+  using TimeLimit = std::function<Clock::duration()>;
+
+  explicit Guest(const Invocation& invocation) : child_(invocation) {}
+
+  Catalog describe();
+  Transcript check(const protocol::RunCheck& request, const TimeLimit& limit);
+  protocol::Measurement measure(const protocol::RunWorkload& request, Clock::duration limit);
+
+  // False once it has ended, hung or flooded.
+  bool usable() const { return usable_; }
+
+ private:
+  template <class FinalReply>
+  Transcript ask(const protocol::Request& request, const TimeLimit& limit);
+
+  Child child_;
+  bool usable_ = true;
+};
+
+}  // namespace xtc::host

@@ -1,0 +1,76 @@
+#include "harness/host/measure/measure.hpp"
+
+#include <algorithm>
+
+#include "harness/host/measure/instructions.hpp"
+#include "harness/host/measure/noise.hpp"
+#include "harness/host/measure/timing.hpp"
+#include "harness/host/selection/names.hpp"
+#include "harness/report/model/pairing.hpp"
+
+namespace xtc::host {
+namespace {
+
+using report::Report;
+using report::Status;
+
+bool failed_a_check(const Contender& contender, const Report& report) {
+  return std::ranges::any_of(report.checks, [&](const report::Check& check) {
+    const bool its_own =
+        check.key.substrate == contender.substrate ||
+        (contender.substrate == stackless_substrate && matches("stackless/*", check.key.name));
+    return its_own && check.key.target == contender.target->name &&
+           (check.status == Status::fail || check.status == Status::error);
+  });
+}
+
+std::vector<Measured> plan_measurements(const Job& job, const std::vector<Team>& teams,
+                                        const Report& report) {
+  std::vector<Measured> rows;
+  for (const Team& team : teams) {
+    for (const Contender& contender : team.contenders) {
+      const bool failed = failed_a_check(contender, report);
+      for (PlannedWorkload& workload : plan_workloads(job, contender)) {
+        if (failed) workload.skip_reason = "not timed, as a check did not pass";
+        if (job.rounds == 0 && workload.skip_reason.empty()) {
+          workload.skip_reason = why_not_countable(workload);
+        }
+        rows.emplace_back(std::move(workload));
+      }
+    }
+  }
+  return rows;
+}
+
+// As the report spells it: --against may give it in another case, or as a manifest.
+std::string baseline_of(const std::vector<Team>& teams) {
+  for (const Team& team : teams) {
+    const auto found = std::ranges::find_if(team.contenders, &Contender::is_baseline);
+    if (found != team.contenders.end()) return found->substrate;
+  }
+  return "";
+}
+
+}  // namespace
+
+void measure(const Job& job, const std::vector<Team>& teams, Report& report) {
+  std::vector<Measured> rows = plan_measurements(job, teams, report);
+  if (job.instructions) count_instructions(job, rows);
+  const LoadMeter meter;
+  time_workloads(job, rows);
+  const double others_load = meter.others_load();
+
+  for (const Measured& row : rows) {
+    if (row.failure) {
+      report.unmeasured.push_back(*row.failure);
+    } else {
+      report.results.push_back(row.result);
+    }
+  }
+  if (job.rounds == 0 || report.results.empty()) return;
+  if (!job.against.empty()) pair_against(report, baseline_of(teams));
+  if (job.runner.empty()) report.warnings = machine_warnings(report.context, others_load);
+  if (const auto warning = outlier_warning(report.results)) report.warnings.push_back(*warning);
+}
+
+}  // namespace xtc::host

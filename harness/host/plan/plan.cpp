@@ -1,0 +1,134 @@
+#include "harness/host/plan/plan.hpp"
+#include "harness/host/selection/names.hpp"
+
+#include <algorithm>
+
+namespace xtc::host {
+namespace {
+
+using Kind = Subject::Kind;
+using protocol::PollerInfo;
+
+const Words checks_of_a_switch = {"abi/*", "fiber/*", "loop/*"};
+const Words workloads_of_a_switch = {"switch/*", "yield/2"};
+
+// Some take gigabytes and minutes, so `*` does not ask for them: `stress/*` does.
+bool asked_for_by_group(Words patterns, const std::string& name) {
+  std::erase_if(patterns, [](const std::string& pattern) { return pattern.starts_with('*'); });
+  return matches_any(patterns, name);
+}
+
+bool wants_check(const Job& job, const Contender& contender, const std::string& name) {
+  if (contender.kind == Kind::stackless && !(contender.named && matches("stackless/*", name))) {
+    return false;  // these also run in every stackful guest, so only a name asks for them again
+  }
+  Words patterns = split_lists(job.checks);
+  if (patterns.empty()) patterns = contender.user ? checks_of_a_switch : Words{"*"};
+  return name.starts_with("stress/") ? asked_for_by_group(patterns, name)
+                                     : matches_any(patterns, name);
+}
+
+bool wants_workload(const Job& job, const Contender& contender,
+                    const protocol::WorkloadInfo& workload) {
+  const bool shares_a_guest = contender.kind == Kind::stackless || contender.kind == Kind::peer;
+  if (workload.substrate != (shares_a_guest ? contender.substrate : "")) return false;
+  const Words patterns = split_lists(job.workloads);
+  if (workload.on_request) return asked_for_by_group(patterns, workload.name);
+  if (!patterns.empty()) return matches_any(patterns, workload.name);
+  if (job.instructions && !job.verifies && !workload.deterministic) return false;
+  return (contender.target->is_host() && !contender.user) ||
+         matches_any(workloads_of_a_switch, workload.name);
+}
+
+// Another system's poller is not worth a skip, but a build may have it over a test double.
+bool belongs_to(const Target& target, const PollerInfo& poller, bool asked_its_guest) {
+  return contains(target.pollers, poller.name) || (asked_its_guest && poller.unavailable.empty());
+}
+
+std::vector<PollerInfo> pollers_for(const Job& job, const Contender& contender,
+                                    bool all_by_default) {
+  std::vector<PollerInfo> pollers = contender.catalog.pollers;
+  std::erase_if(pollers,
+                [&](const PollerInfo& p) { return !belongs_to(*contender.target, p, true); });
+  if (!job.pollers.empty()) {
+    const Words named = split_lists(job.pollers);
+    if (matches_any(named, "all")) return pollers;
+    std::erase_if(pollers, [&](const PollerInfo& p) { return !matches_any(named, p.name); });
+  } else if (!all_by_default) {
+    std::erase_if(pollers, [](const PollerInfo& p) { return !p.unavailable.empty(); });
+    pollers.resize(std::min<std::size_t>(pollers.size(), 1));
+  }
+  return pollers;
+}
+
+template <class Info>
+void add_rows(std::vector<Planned<Info>>& rows, const Contender& contender, const Info& info,
+              const std::vector<PollerInfo>& pollers) {
+  const bool needs_hardware = info.native_only && contender.runner->emulated();
+  for (const PollerInfo& poller : info.per_poller ? pollers : std::vector<PollerInfo>(1)) {
+    rows.push_back(
+        {&contender, info, poller.name,
+         needs_hardware ? "it runs only natively, not under an emulator" : poller.unavailable});
+  }
+}
+
+}  // namespace
+
+std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender) {
+  const std::vector<PollerInfo> pollers = pollers_for(job, contender, !contender.user);
+  std::vector<PlannedCheck> rows;
+  std::vector<protocol::CheckInfo> checks = contender.catalog.checks;
+  std::ranges::sort(checks, {}, &protocol::CheckInfo::name);
+  for (const protocol::CheckInfo& check : checks) {
+    if (wants_check(job, contender, check.name)) add_rows(rows, contender, check, pollers);
+  }
+  return rows;
+}
+
+std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& contender) {
+  // A poller's cost hardly depends on the switch, so one substrate shows all of them.
+  const bool is_default = contender.substrate == contender.target->substrates.front();
+  const std::vector<PollerInfo> pollers = pollers_for(job, contender, is_default);
+  std::vector<PlannedWorkload> rows;
+  for (const protocol::WorkloadInfo& workload : contender.catalog.workloads) {
+    if (wants_workload(job, contender, workload)) add_rows(rows, contender, workload, pollers);
+  }
+  return rows;
+}
+
+Words waivers_of(const Job& job, const Contender& contender) {
+  Words patterns = split_lists(job.waivers);
+  if (contender.user) {
+    append(patterns, split_lists(contender.user->inputs_for(*contender.target).waive));
+  }
+  Words waivers = contender.catalog.unpromised;
+  for (const protocol::CheckInfo& check : contender.catalog.checks) {
+    if (matches_any(patterns, check.name)) add_once(waivers, check.name);
+  }
+  return waivers;
+}
+
+void require_known_names(const Job& job, const std::vector<Subject>& subjects,
+                         const Catalog& catalog) {
+  const Words checks = names_in(catalog.checks);
+  require_matches("check", job.checks, checks);
+  require_matches("check to waive", job.waivers, checks);
+  require_matches("workload", job.workloads, names_in(catalog.workloads));
+  Words pollers;
+  for (const Subject& subject : subjects) {
+    for (const PollerInfo& poller : catalog.pollers) {
+      if (belongs_to(*subject.target, poller, subject.target->is_host())) {
+        add_once(pollers, poller.name);
+      }
+    }
+  }
+  pollers.emplace_back("all");
+  require_matches("poller on these targets", job.pollers, pollers);
+  for (const Subject& subject : subjects) {
+    if (!subject.user) continue;
+    require_matches("check to waive in " + subject.user->manifest,
+                    subject.user->inputs_for(*subject.target).waive, checks);
+  }
+}
+
+}  // namespace xtc::host

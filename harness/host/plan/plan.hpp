@@ -1,0 +1,44 @@
+// Which checks and workloads each subject gets: --check, --workload, --poller and --waive.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/host/plan/contender.hpp"
+#include "harness/report/model/report.hpp"
+
+namespace xtc::host {
+
+// One row of the report, before it is run.
+template <class Info>
+struct Planned {
+  const Contender* contender;
+  Info info;
+  std::string poller;
+  std::string skip_reason;  // empty if it can run
+
+  report::Key key() const {
+    return {info.name, contender->target->name, contender->substrate, poller};
+  }
+};
+using PlannedCheck = Planned<protocol::CheckInfo>;
+using PlannedWorkload = Planned<protocol::WorkloadInfo>;
+
+std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender);
+std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& contender);
+
+// The checks whose guarantees are dropped, by the user or by the substrate itself.
+Words waivers_of(const Job& job, const Contender& contender);
+
+// Throws an InputError for a pattern or a name that matches nothing in the catalog.
+void require_known_names(const Job& job, const std::vector<Subject>& subjects,
+                         const Catalog& catalog);
+
+template <class Info>
+Words names_in(const std::vector<Info>& infos) {
+  Words names;
+  for (const Info& info : infos) add_once(names, info.name);
+  return names;
+}
+
+}  // namespace xtc::host

@@ -1,0 +1,99 @@
+#include "harness/host/plan/plan.hpp"
+
+#include "harness/host/testing.hpp"
+#include "harness/host/verify/conclusion.hpp"
+#include "harness/report/base/text.hpp"
+
+namespace xtc::host {
+namespace {
+
+struct FakeRunner : Runner {
+  Invocation invocation(const std::string&) const override { return {}; }
+  bool emulated() const override { return is_emulated; }
+  std::string description() const override { return ""; }
+  bool is_emulated = false;
+};
+
+template <class Row>
+std::string listed(const std::vector<Row>& rows) {
+  Words words;
+  for (const Row& row : rows) {
+    words.push_back(row.info.name + (row.poller.empty() ? "" : "@" + row.poller) +
+                    (row.skip_reason.empty() ? "" : "(skip)"));
+  }
+  return report::join(words, " ");
+}
+
+struct Plan : testing::Test {
+  Plan() {
+    contender.catalog.pollers = {
+        {"io_uring", "refused"}, {"epoll"}, {"iocp", "not built"}, {"poll"}};
+    contender.catalog.checks = {{.name = "abi/fp-control"},
+                                {.name = "fiber/rounding", .depends_on = "abi/fp-control"},
+                                {.name = "loop/wake", .per_poller = true},
+                                {.name = "proc/link"},
+                                {.name = "stress/million", .native_only = true}};
+    contender.catalog.workloads = {{.name = "switch/live", .deterministic = true},
+                                   {.name = "yield/2", .substrate = "stackless"},
+                                   {.name = "echo/1", .per_poller = true},
+                                   {.name = "scale/huge", .on_request = true}};
+  }
+
+  std::string checks(const Job& job) { return listed(plan_checks(job, contender)); }
+  std::string workloads(const Job& job) { return listed(plan_workloads(job, contender)); }
+  std::string concluded(const Job& job, std::size_t check, protocol::Status status) {
+    return std::string(
+        name_of(conclude(job, plan_checks(job, contender).at(check), {status}).status));
+  }
+
+  FakeRunner runner;
+  Contender contender{{&host_target(), "asm", Subject::Kind::own}, &runner};
+};
+
+TEST_F(Plan, OurSubstratesGetEveryCheckOnEveryPollerButStress) {
+  const std::string all =
+      "abi/fp-control fiber/rounding loop/wake@io_uring(skip) loop/wake@epoll loop/wake@poll "
+      "proc/link";
+  EXPECT_EQ(checks({}), all);
+  EXPECT_EQ(checks({.checks = {"*"}}), all);
+  EXPECT_EQ(checks({.pollers = {"POLL"}, .checks = {"loop/*,Stress/*"}}),
+            "loop/wake@poll stress/million");
+  runner.is_emulated = true;
+  EXPECT_EQ(checks({.checks = {"stress/*"}}), "stress/million(skip)");
+}
+
+TEST_F(Plan, AUsersSwitchGetsThreeGroupsOnOnePollerAndTheRestOnRequest) {
+  contender.user = std::make_shared<UserSwitch>();
+  EXPECT_EQ(checks({}), "abi/fp-control fiber/rounding loop/wake@epoll");
+  EXPECT_EQ(checks({.checks = {"proc/*"}}), "proc/link");
+  EXPECT_EQ(workloads({}), "switch/live");
+}
+
+TEST_F(Plan, WorkloadsDependOnTheTargetAndTheSubstrate) {
+  const std::string all = "switch/live echo/1@io_uring(skip) echo/1@epoll echo/1@poll";
+  EXPECT_EQ(workloads({}), all);
+  EXPECT_EQ(workloads({.workloads = {"scale/*"}}), "scale/huge");
+  EXPECT_EQ(workloads({.instructions = true}), "switch/live");
+  contender.target = find_target("sparc64");
+  EXPECT_EQ(workloads({}), "switch/live");
+  EXPECT_EQ(workloads({.workloads = {"*"}}), all);
+  contender.substrate = "ucontext";
+  EXPECT_EQ(workloads({.workloads = {"echo/*"}}), "echo/1@epoll");
+}
+
+TEST_F(Plan, AWaiverCoversDependentChecksAndOutranksStrict) {
+  using protocol::Status;
+  const Job waived{.waivers = {"abi/fp-*"}, .strict = true};
+  EXPECT_EQ(concluded({}, 0, Status::warn), "warn");
+  EXPECT_EQ(concluded({.strict = true}, 0, Status::warn), "fail");
+  EXPECT_EQ(concluded(waived, 0, Status::warn), "waived");
+  EXPECT_EQ(concluded(waived, 1, Status::fail), "waived");
+  EXPECT_EQ(concluded(waived, 1, Status::pass), "pass");
+  EXPECT_EQ(concluded(waived, 1, Status::error), "error");
+  EXPECT_EQ(concluded(waived, 3, Status::fail), "fail");
+  contender.catalog.unpromised = {"abi/fp-control"};
+  EXPECT_EQ(concluded({}, 1, Status::fail), "waived");
+}
+
+}  // namespace
+}  // namespace xtc::host

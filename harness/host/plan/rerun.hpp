@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/host/plan/plan.hpp"
+
+namespace xtc::host {
+
+// The command that runs this row alone.
+std::string rerun_command(const Job& job, const PlannedCheck& check);
+std::string rerun_command(const Job& job, const PlannedWorkload& workload);
+
+}  // namespace xtc::host

@@ -1,0 +1,119 @@
+#include "harness/host/runners/runner.hpp"
+#include "harness/host/system/console.hpp"
+#include "harness/host/system/scratch.hpp"
+#include "harness/host/toolchain/cache.hpp"
+#include "harness/host/toolchain/tools.hpp"
+#include "harness/report/base/error.hpp"
+
+namespace xtc::host {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+// A Wine installation of our own in the cache, and its server, which concurrent runs share.
+class Prefix {
+ public:
+  explicit Prefix(const std::string& name)
+      : home_(cache_subfolder(name)), users_(cache_subfolder(name + "/users")) {
+    users_.lock(FolderLock::Kind::shared);
+  }
+
+  // The server's services are no children of ours, so the last run to leave stops them.
+  ~Prefix() {
+    try {
+      if (users_.try_lock(FolderLock::Kind::exclusive)) stop_server();
+    } catch (const std::exception&) {
+      // The server also leaves by itself, a little later.
+    }
+  }
+
+  const fs::path& home() const { return home_; }
+
+  Invocation invocation(const Words& words) const {
+    return {words,
+            {{"WINEPREFIX", home_ / "prefix"},
+             {"WINEDEBUG", "-all"},
+             // No download dialogs, no debugger on a crash, no entries in the user's menus.
+             {"WINEDLLOVERRIDES", "mscoree,mshtml,winedbg.exe,winemenubuilder.exe="},
+             {"WINEARCH", std::nullopt},
+             {"DISPLAY", std::nullopt},
+             {"WAYLAND_DISPLAY", std::nullopt}}};
+  }
+
+  void discard() const {
+    stop_server();
+    fs::remove_all(home_ / "prefix");
+  }
+
+ private:
+  // -k2 sends SIGINT, as a bare -k does, but leaves the waiting to -w, which does not poll.
+  void stop_server() const {
+    for (const char* kill_then_wait : {"-k2", "-w"}) {
+      Child(invocation({"wineserver", kill_then_wait})).let_finish(Clock::now() + 20s);
+    }
+  }
+
+  fs::path home_;
+  FolderLock users_;
+};
+
+class WineRunner : public Runner {
+ public:
+  explicit WineRunner(const Target& target)
+      : wine_(target.emulator), version_(version_of(wine_)), prefix_("wine-" + version_) {
+    FolderLock setting_up(prefix_.home());
+    setting_up.lock(FolderLock::Kind::exclusive);
+    const fs::path finished = prefix_.home() / "finished";
+    if (fs::exists(finished) && start_keeper()) return;
+
+    say(target.name + ": setting up Wine, once");
+    fs::remove(finished);
+    prefix_.discard();
+    if (!start_keeper()) {
+      throw report::InconclusiveError("Wine does not start in " + prefix_.home().string() + ":\n" +
+                                      keeper_->errors());
+    }
+    fs::create_directory(finished);
+  }
+
+  // Wine cannot start a program whose path holds what Windows forbids, as the cache's may.
+  std::string place(const fs::path& guest) override {
+    const fs::path copy = scratch_.new_folder() / guest.filename();
+    fs::copy_file(guest, copy);
+    return copy;
+  }
+
+  Invocation invocation(const std::string& guest) const override {
+    return prefix_.invocation({wine_, guest});
+  }
+  // The processor is real, but the system is not, and its fibers and sockets are Wine's.
+  bool emulated() const override { return true; }
+  std::string description() const override { return wine_ + " " + version_; }
+
+ private:
+  // The server stops with its last program, and starting it costs as much as twenty checks. An
+  // idle shell keeps it up for just as long as this process lives.
+  bool start_keeper() {
+    keeper_.emplace(prefix_.invocation({wine_, "cmd", "/q", "/k", "echo", "ready"}));
+    const Deadline deadline = Clock::now() + 10min;
+    while (keeper_->output().find("ready") == std::string::npos) {
+      if (keeper_->wait(deadline) != Child::Event::text) return false;
+    }
+    return true;
+  }
+
+  std::string wine_;
+  std::string version_;
+  Scratch scratch_;
+  Prefix prefix_;
+  std::optional<Child> keeper_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> wine_runner(const Target& target) {
+  return std::make_unique<WineRunner>(target);
+}
+
+}  // namespace xtc::host

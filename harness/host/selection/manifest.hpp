@@ -1,0 +1,17 @@
+// The JSON file that describes a user's switch for several targets.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/host/selection/user_switch.hpp"
+
+namespace xtc::host {
+
+inline constexpr std::size_t max_manifest_bytes = 1 << 20;
+
+// Every failure is an InputError that names the file and the place in it.
+UserSwitch load_manifest(const std::string& path);
+UserSwitch parse_manifest(std::string_view text, const std::string& path);
+
+}  // namespace xtc::host

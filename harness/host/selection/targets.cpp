@@ -1,0 +1,89 @@
+#include "harness/host/selection/targets.hpp"
+
+#include "harness/host/system/build_facts.hpp"
+#include "harness/report/base/error.hpp"
+#include "harness/report/base/json_input.hpp"
+
+namespace xtc::host {
+namespace {
+
+Target read_target(const report::JsonValue& row) {
+  const report::JsonValue* flags = row.find("emulator_flags");
+  return {.name = row.at("name").string(),
+          .aliases = row.at("aliases").strings(),
+          .windows = row.at("system").string() == "Windows",
+          .triple = row.at("triple").string(),
+          .compiler_suffix = row.at("compiler_suffix").string(),
+          .compiler_package = row.at("compiler_package").string(),
+          .object_format = row.at("object_format").string(),
+          .emulator = row.at("emulator").string(),
+          .emulator_flags = flags ? flags->strings() : Words{},
+          .substrates = row.at("substrates").strings(),
+          .pollers = row.at("pollers").strings()};
+}
+
+const Target* find_by_name(const std::string& name) {
+  for (const Target& target : all_targets()) {
+    if (name == target.name || name == target.triple || contains(target.aliases, name)) {
+      return &target;
+    }
+  }
+  return nullptr;
+}
+
+// Triples differ in their vendor and in how they spell the processor:
+// armv7-unknown-linux-gnueabihf.
+const Target* find_by_triple(const std::string& triple) {
+  const Words parts = split(triple, "-");
+  const Target* processor = parts.size() < 3 ? nullptr : find_by_name(parts.front());
+  if (!processor) return nullptr;
+  if (triple.ends_with("-windows-gnu") || triple.ends_with("-mingw32")) {
+    return find_by_name(processor->name + "-w64-mingw32");
+  }
+  return triple.ends_with(processor->triple.substr(processor->triple.find('-'))) ? processor
+                                                                                 : nullptr;
+}
+
+}  // namespace
+
+bool Target::is_host() const { return name == build_facts::host_target; }
+
+std::string Target::compiler() const {
+  return is_host() ? build_facts::compiler_command : triple + "-g++" + compiler_suffix;
+}
+
+std::string Target::binutil(const std::string& tool) const {
+  return is_host() ? tool : triple + "-" + tool;
+}
+
+const std::vector<Target>& all_targets() {
+  static const std::vector<Target> targets = [] {
+    const report::JsonDocument table(build_facts::targets_json, "targets.json",
+                                     report::Comments::refused);
+    std::vector<Target> rows;
+    for (const report::JsonValue* row : table.root().items()) rows.push_back(read_target(*row));
+    return rows;
+  }();
+  return targets;
+}
+
+const Target& host_target() {
+  const Target* host = find_by_name(build_facts::host_target);
+  if (!host) throw report::InconclusiveError("this machine is none of the supported targets");
+  return *host;
+}
+
+const Target* find_target(std::string_view name) {
+  const std::string lower = lowercase(name);
+  if (lower == "host" || lower == "native") return &host_target();
+  const Target* named = find_by_name(lower);
+  return named ? named : find_by_triple(lower);
+}
+
+Words target_names() {
+  Words names;
+  for (const Target& target : all_targets()) names.push_back(target.name);
+  return names;
+}
+
+}  // namespace xtc::host

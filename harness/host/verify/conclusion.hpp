@@ -1,0 +1,13 @@
+// From a planned check to the request for it, and from its verdict to the report's row.
+#pragma once
+
+#include "harness/host/plan/plan.hpp"
+
+namespace xtc::host {
+
+protocol::RunCheck request_for(const Job& job, const PlannedCheck& check);
+
+// The row for a verdict, after waivers and --strict.
+report::Check conclude(const Job& job, const PlannedCheck& check, const protocol::Verdict& verdict);
+
+}  // namespace xtc::host

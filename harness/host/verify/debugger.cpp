@@ -1,0 +1,90 @@
+#include "harness/host/verify/debugger.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "harness/host/plan/lineup.hpp"
+#include "harness/host/system/console.hpp"
+#include "harness/host/system/interrupt.hpp"
+#include "harness/host/system/parallel.hpp"
+#include "harness/host/toolchain/tools.hpp"
+#include "harness/host/verify/conclusion.hpp"
+
+namespace xtc::host {
+namespace {
+
+using namespace std::chrono_literals;
+using report::Exit;
+
+PlannedCheck only_check(const Job& job, Lineup& lineup) {
+  const std::string advice = "--gdb takes one check: narrow --target, --substrate and --check";
+  if (lineup.teams().size() != 1) throw report::InputError(advice);
+  Team& team = lineup.teams().front();
+  if (team.target->windows || !job.runner.empty()) {
+    throw report::InputError("--gdb works on the host and under QEMU, not under Wine or --runner");
+  }
+  lineup.prepare(team, processor_count());
+
+  // Without --substrate and --poller, the first of each that can run it is the default.
+  for (const Contender& contender : team.contenders) {
+    std::vector<PlannedCheck> plan = plan_checks(job, contender);
+    std::erase_if(plan, [](const PlannedCheck& check) { return !check.skip_reason.empty(); });
+    if (plan.empty()) continue;
+    if (plan.front().info.name == plan.back().info.name) return plan.front();
+    break;
+  }
+  throw report::InputError(advice);
+}
+
+Words breakpoint_for(const PlannedCheck& check) {
+  return check.contender->user ? Words{"-ex", "break *xtc_foreign_switch"} : Words{};
+}
+
+// The terminal goes to gdb, and system() leaves Ctrl-C to it as well.
+Exit debug_natively(const PlannedCheck& check) {
+  require_tools({{"gdb", {"gdb"}}});
+  Words words = {"gdb", "-q", "-return-child-result"};
+  append(words, breakpoint_for(check));
+  append(words, {"-ex", "run", "--args", check.contender->program, "check", check.info.name});
+  if (!check.poller.empty()) words.push_back(check.poller);
+  say("Starting: " + shell_line(words));
+  const int status = std::system(shell_line(words).c_str());
+  return WIFEXITED(status) && WEXITSTATUS(status) == 0 ? Exit::ok : Exit::failed;
+}
+
+// The stub listens on a socket in a private folder: on a port, QEMU would accept anyone's call.
+Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
+  const Scratch scratch;
+  const std::filesystem::path socket = scratch.path() / "gdb";
+  Guest guest(qemu_invocation(*check.contender->target, {"-g", socket}, check.contender->program));
+  const Deadline deadline = Clock::now() + job.time_limit();
+  while (!exists(socket) && Clock::now() < deadline) sleep_interruptibly(10ms);
+
+  Words attach = {"gdb-multiarch", "-q", check.contender->program, "-ex",
+                  "target remote " + socket.string()};
+  append(attach, breakpoint_for(check));
+  append(attach, {"-ex", "continue"});
+  say(fmt::format("{} waits for a debugger. In another terminal, attach with:\n  {}",
+                  report::describe(check.key()), shell_line(attach)));
+
+  const protocol::RunCheck request = request_for(job, check);
+  const Transcript transcript = guest.check(request, [] { return Clock::duration::max(); });
+  report::Report report;
+  const report::Check& row =
+      report.checks.emplace_back(conclude(job, check, judge_check(transcript)));
+  say(fmt::format("{} {} {}", name_of(row.status), report::describe(row.key), row.message));
+  return exit_status(report);
+}
+
+}  // namespace
+
+Exit debug(const Job& job) {
+  Lineup lineup(job);
+  const PlannedCheck check = only_check(job, lineup);
+  show_progress("");
+  return check.contender->target->is_host() ? debug_natively(check) : debug_under_qemu(job, check);
+}
+
+}  // namespace xtc::host

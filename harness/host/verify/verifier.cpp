@@ -1,0 +1,148 @@
+#include "harness/host/verify/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <deque>
+
+#include "harness/host/system/console.hpp"
+#include "harness/host/system/parallel.hpp"
+#include "harness/host/verify/conclusion.hpp"
+
+namespace xtc::host {
+namespace {
+
+using protocol::Verdict;
+
+// A user's switch that hangs would otherwise cost a time limit for each of a hundred checks.
+// The abi/* checks run regardless, since they are what finds the cause.
+class Patience {
+ public:
+  void note_hang() { ++hangs_; }
+
+  bool given_up_on(const PlannedCheck& check) const {
+    return check.contender->user && hangs_ >= max_hangs && !check.info.name.starts_with("abi/");
+  }
+
+  Clock::duration limit_for(const Job& job, const PlannedCheck& check) const {
+    if (given_up_on(check)) return {};
+    const bool extended = check.info.slow && (!check.contender->user || hangs_ == 0);
+    return job.time_limit(extended);
+  }
+
+  static Verdict excuse() {
+    return {protocol::Status::skip,
+            fmt::format("not run: the switch hung in {} checks", max_hangs)};
+  }
+
+ private:
+  static constexpr int max_hangs = 3;
+  std::atomic<int> hangs_{0};
+};
+
+// Keeps a contender's guest from one check to the next. It forks for each, at a tenth of the cost
+// of starting an emulator again.
+class Worker {
+ public:
+  Worker(const Job& job, Patience& patience) : job_(job), patience_(patience) {}
+
+  Verdict run(const PlannedCheck& check) {
+    if (!check.skip_reason.empty()) return {protocol::Status::skip, check.skip_reason};
+    if (patience_.given_up_on(check)) return Patience::excuse();
+
+    if (!guest_) guest_.emplace(check.contender->invocation());
+    protocol::RunCheck request = request_for(job_, check);
+    request.fork = true;
+    const Transcript transcript =
+        guest_->check(request, [&] { return patience_.limit_for(job_, check); });
+    const bool guest_survived = guest_->usable();
+    if (!guest_survived) guest_.reset();
+    if (transcript.hung_after == Clock::duration{}) return Patience::excuse();
+    if (transcript.hung_after) patience_.note_hang();
+
+    if (!guest_survived && transcript.ending &&
+        check.contender->runner->broke(*transcript.ending)) {
+      return {protocol::Status::error, "the runner " + explain_failure(transcript).message};
+    }
+    return judge_check(transcript);
+  }
+
+ private:
+  const Job& job_;
+  Patience& patience_;
+  std::optional<Guest> guest_;
+};
+
+// One contender's checks, which any number of threads may help to run.
+class Queue {
+ public:
+  Queue(const Job& job, const Contender& contender)
+      : job_(job), plan_(plan_checks(job, contender)), rows_(plan_.size()) {}
+
+  std::size_t size() const { return plan_.size(); }
+  const std::vector<report::Check>& rows() const { return rows_; }
+
+  // Returns when no check is left to start.
+  void help(const std::function<void(const PlannedCheck&)>& announce) {
+    Worker worker(job_, patience_);
+    for (std::size_t index = next_++; index < plan_.size(); index = next_++) {
+      const PlannedCheck& check = plan_[index];
+      announce(check);
+      const Clock::time_point start = Clock::now();
+      rows_[index] = conclude(job_, check, worker.run(check));
+      say_if_verbose(fmt::format("{} {} in {} ms", name_of(rows_[index].status),
+                                 report::describe(check.key()),
+                                 (Clock::now() - start) / std::chrono::milliseconds(1)));
+    }
+  }
+
+ private:
+  const Job& job_;
+  std::vector<PlannedCheck> plan_;
+  std::vector<report::Check> rows_;
+  std::atomic<std::size_t> next_{0};
+  Patience patience_;
+};
+
+std::size_t worker_count(const Job& job, const Runner& runner, std::size_t processors) {
+  // Below the ten logins at once that sshd allows by default.
+  constexpr std::size_t through_a_command = 4;
+  // Natively the checks sleep ten times as long as they compute. An emulator evens that out.
+  constexpr std::size_t per_processor = 8;
+  constexpr std::size_t per_emulating_processor = 5;
+  if (!job.runner.empty()) return through_a_command;
+  return processors * (runner.emulated() ? per_emulating_processor : per_processor);
+}
+
+}  // namespace
+
+std::vector<report::Check> verify(const Job& job, const Team& team, std::size_t processors) {
+  std::deque<Queue> queues;
+  std::size_t total = 0;
+  for (const Contender& contender : team.contenders) {
+    const std::size_t checks = queues.emplace_back(job, contender).size();
+    if (checks == 0) queues.pop_back();
+    total += checks;
+  }
+  std::atomic<std::size_t> started{0};
+  const auto announce = [&](const PlannedCheck& check) {
+    show_progress(
+        fmt::format("verifying {}/{}: {}", ++started, total, report::describe(check.key())));
+  };
+
+  // Each worker starts at a queue of its own and stays to its end, so that few guests are started.
+  const std::size_t workers = std::min(total, worker_count(job, *team.runner, processors));
+  parallel_for(workers, workers, [&](std::size_t worker) {
+    const std::size_t first = worker * queues.size() / workers;
+    for (std::size_t i = 0; i < queues.size(); ++i) {
+      queues[(first + i) % queues.size()].help(announce);
+    }
+  });
+  team.runner->end_strays();
+
+  std::vector<report::Check> rows;
+  for (const Queue& queue : queues) append(rows, queue.rows());
+  return rows;
+}
+
+}  // namespace xtc::host
