@@ -1,35 +1,52 @@
-// 64-bit POWER, ELFv2. A suspended context's stack, around its saved r1:
+// 64-bit POWER, ELFv2. A suspended context's stack, from its saved r1 upward:
 //
-//     -96  v20-v25    0  linkage    32  r14-r31    176  f14-f31    320  v26-v31
-//     416  the caller's linkage, with cr at 424 and lr at 432
+//     0  linkage    32  six blocks    512  the caller's linkage, with cr at 520 and lr at 528
 //
-// POWER8 stores a vector only at the sum of two registers. Half the vectors lie just below the
-// caller's r1 and half just below ours, each inside the 288-byte red zone while it is touched, so
-// six offsets serve all twenty-four accesses.
+// Each block holds the next three of r14-r31 and of f14-f31, and the next two of v20-v31:
+//
+//     0  r r r    24  f f f    48  v v
+//
+// POWER8 reaches a vector only at the sum of two registers. So r11 walks the blocks, moved on by
+// the first store or load of each, and two offsets serve all twenty-four vector accesses.
 //
 // r13 belongs to the thread. r2 is the same at every call site, since the symbols are hidden.
 #include "substrates/asm/object.inc"
 
   .abiversion 2
 
-#define FRAME 416
+#define LINKAGE 32
+#define BLOCK 80
+#define FRAME (LINKAGE + 6 * BLOCK)
+#define FLOATS 24
+#define VECTORS 48
 #define DWARF_FPR 32
 #define DWARF_LR 65
 #define DWARF_CR2 70
 #define DWARF_VR 77
 
-// Six vectors from `first` on, at r1 plus r5 to r10. `depth` is how far r1 is below the caller's.
-.macro save_vectors first, depth
-  .irp n, 0, 1, 2, 3, 4, 5
-    stvx \first + \n, 1, 5 + \n
-    .cfi_offset DWARF_VR + \first + \n, 16 * \n - 96 - \depth
+// Stores or loads block `n`. r11 starts at the frame for block 0, and else at the block before.
+.macro block n, integer_with_update, integer, float, vector
+  .if \n == 0
+    \integer_with_update 14, LINKAGE(11)
+  .else
+    \integer_with_update 14 + 3 * \n, BLOCK(11)
+  .endif
+  \integer 15 + 3 * \n, 8(11)
+  \integer 16 + 3 * \n, 16(11)
+  .irp i, 0, 1, 2
+    \float 14 + 3 * \n + \i, FLOATS + 8 * \i(11)
   .endr
+  \vector 20 + 2 * \n, 11, 5
+  \vector 21 + 2 * \n, 11, 6
 .endm
 
-.macro load_vectors first
-  .irp n, 0, 1, 2, 3, 4, 5
-    lvx \first + \n, 1, 5 + \n
-    .cfi_restore DWARF_VR + \first + \n
+.macro describe_block n
+  .irp i, 0, 1, 2
+    .cfi_rel_offset 14 + 3 * \n + \i, LINKAGE + BLOCK * \n + 8 * \i
+    .cfi_rel_offset DWARF_FPR + 14 + 3 * \n + \i, LINKAGE + BLOCK * \n + FLOATS + 8 * \i
+  .endr
+  .irp i, 0, 1
+    .cfi_rel_offset DWARF_VR + 20 + 2 * \n + \i, LINKAGE + BLOCK * \n + VECTORS + 16 * \i
   .endr
 .endm
 
@@ -41,45 +58,37 @@ function xtc_asm_swap
   mtfsf 0xff, 1, 1, 0  // all 64 bits: the decimal rounding mode is in the upper half
 
 function xtc_asm_swap_lean
+  .cfi_remember_state
   mflr 0
-  mfcr 11
+  mfcr 12
   std 0, 16(1)
   .cfi_offset DWARF_LR, 16
-  stw 11, 8(1)
+  stw 12, 8(1)
   .irp n, 0, 1, 2
     .cfi_offset DWARF_CR2 + \n, 8
   .endr
-  .irp n, 0, 1, 2, 3, 4, 5
-    li 5 + \n, 16 * \n - 96
-  .endr
-  save_vectors 26, 0
+  li 5, VECTORS
+  li 6, VECTORS + 16
   stdu 1, -FRAME(1)
   .cfi_def_cfa_offset FRAME
-  save_vectors 20, FRAME
-  .irp n, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-    std \n, 32 + 8 * (\n - 14)(1)
-    .cfi_rel_offset \n, 32 + 8 * (\n - 14)
-    stfd \n, 176 + 8 * (\n - 14)(1)
-    .cfi_rel_offset DWARF_FPR + \n, 176 + 8 * (\n - 14)
+  mr 11, 1
+  .irp n, 0, 1, 2, 3, 4, 5
+    block \n, stdu, std, stfd, stvx
+    describe_block \n
   .endr
-
   std 1, 0(3)
-  ld 1, 0(4)
 
-  ld 0, FRAME + 16(1)
-  lwz 11, FRAME + 8(1)
+  // r1 stays on the old stack to the end, where signals and unwinders find a whole frame.
+  ld 11, 0(4)
+  ld 0, FRAME + 16(11)
+  lwz 12, FRAME + 8(11)
   mtlr 0
-  mtcrf 0x38, 11
-  .irp n, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-    ld \n, 32 + 8 * (\n - 14)(1)
-    .cfi_restore \n
-    lfd \n, 176 + 8 * (\n - 14)(1)
-    .cfi_restore DWARF_FPR + \n
+  mtcrf 0x38, 12
+  .irp n, 0, 1, 2, 3, 4, 5
+    block \n, ldu, ld, lfd, lvx
   .endr
-  load_vectors 20
-  addi 1, 1, FRAME
-  .cfi_def_cfa_offset 0
-  load_vectors 26
+  addi 1, 11, BLOCK
+  .cfi_restore_state
   blr
   .cfi_endproc
 end_function xtc_asm_swap_lean

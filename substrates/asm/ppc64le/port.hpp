@@ -16,14 +16,13 @@ struct FirstFrame {
   Linkage of_switch;
   Entry entry;     // r14
   void* argument;  // r15
-  std::byte other_registers[368];
+  std::byte other_registers[464];
   Linkage outermost;
 };
-static_assert(offsetof(FirstFrame, outermost) == 416);
+static_assert(offsetof(FirstFrame, outermost) == 512);
 
 inline void make(Context& context, Stack stack, Entry entry, void* argument) {
   auto* frame = frame_at_top<FirstFrame>(stack);
-  frame->of_switch.back_chain = &frame->outermost;
   frame->entry = entry;
   frame->argument = argument;
   frame->outermost.back_chain = nullptr;
