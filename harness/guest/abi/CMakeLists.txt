@@ -2,7 +2,7 @@
 #
 #   checks/     one file per check
 #   subjects/   the switch under test: the only code here that depends on the substrate
-#   targets/    per target: the probe, the ABI's rules, and how to single-step
+#   targets/    per target: its half of the probe, the ABI's rules, and how to single-step
 #   system/     faults and stepping, per operating system
 #   mutants/    switches with one fault each, which test the checks
 

@@ -1,4 +1,4 @@
-// The probe: standalone assembly, one file per target, that stands on both sides of a switch.
+// The probe: standalone assembly (targets/probe.inc) that stands on both sides of a switch.
 //
 //      driver (C++, thread's stack)          a context (no compiled code)
 //      xtc_probe_run() ------------------->  load the departure; call the switch
@@ -55,7 +55,7 @@ struct alignas(16) Snapshot {
   Word sp;    // the register, with any bias; on departure, before the call instruction
   std::array<Word, 3> arguments;
   std::array<Word, 2> results;
-  FpSetting fp_control;  // on departure it is read back, since hardware may ignore some bits
+  FpSetting fp_control;  // on departure, the probe leaves here what the hardware took
   Word direction_flag;
   Word x87_in_use;
   Word entry_register;

@@ -1,7 +1,7 @@
 // AAPCS64. x9 points to a Snapshot, and x10 carries the site. The entries are landing pads and
 // the return sites are not, as in code compiled with branch protection.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 .macro each instruction
   .set slot, SNAPSHOT_REGISTERS
@@ -30,7 +30,6 @@
   mov x11, sp
   str x11, [x9, SNAPSHOT_SP]
   str x30, [x9, SNAPSHOT_PC]
-  store_fp_control
 .endm
 
 .macro load snapshot
@@ -45,46 +44,33 @@
   msr fpcr, x11
 .endm
 
+.macro prepare_call other_site
+  ldp x0, x1, [x9, SNAPSHOT_ARGUMENT(0)]
+  ldr x2, [x9, SNAPSHOT_ARGUMENT(2)]
+  ldr x10, [x9, SNAPSHOT_SITE]
+  cbnz x10, \other_site
+.endm
+
+.macro call_switch site
+  blr x30
+.endm
+
 .macro reached site
+  .if \site == SITE_ENTRY_0 || \site == SITE_ENTRY_1
+    bti c
+  .endif
   mov x10, \site
   b arrive
 .endm
 
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  ret
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  store_fp_control
-  ldp x0, x1, [x9, SNAPSHOT_ARGUMENT(0)]
-  ldr x2, [x9, SNAPSHOT_ARGUMENT(2)]
-  ldr x10, [x9, SNAPSHOT_SITE]
-  cbnz x10, 1f
-  blr x30
-  reached SITE_RETURN_0
-1:
-  blr x30
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  bti c
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  bti c
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
+.macro store_outcome
   str x10, [x9, SNAPSHOT_SITE]
   stp x0, x1, [x9, SNAPSHOT_ARGUMENT(0)]
   stp x0, x1, [x9, SNAPSHOT_RESULT(0)]
-  load xtc_probe_driver
-  ret
+.endm
 
-end_probe
+.macro return
+  ret
+.endm
+
+#include "harness/guest/abi/targets/probe.inc"

@@ -1,7 +1,7 @@
 // AAPCS32 with VFP. ip points to a Snapshot, and r3 carries the site. The sites numbered 1 are
 // Thumb code and the rest Arm code, so a switch has to interwork both ways.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 .syntax unified
 .arm
@@ -35,7 +35,6 @@
   each str, vstr
   str sp, [ip, #SNAPSHOT_SP]
   str lr, [ip, #SNAPSHOT_PC]
-  store_fp_control
 .endm
 
 .macro load snapshot
@@ -47,64 +46,52 @@
   vmsr fpscr, r2
 .endm
 
-// Arriving here as Thumb must fault. Read that way, the first instruction is a branch to the last.
-.macro reached site
-  mov lr, #4
-  mov r3, #\site
-  b arrive
-  .inst 0xde00de00  // udf in Thumb, twice
-.endm
-
-.macro reached_in_thumb site
-  movs r3, #\site
-  blx arrive
-.endm
-
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  bx lr
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  store_fp_control
+.macro prepare_call other_site
   ldr r0, [ip, #SNAPSHOT_ARGUMENT(0)]
   ldr r1, [ip, #SNAPSHOT_ARGUMENT(1)]
   ldr r2, [ip, #SNAPSHOT_ARGUMENT(2)]
   ldr r3, [ip, #SNAPSHOT_SITE]
   mov ip, lr
   cmp r3, #SITE_RETURN_0
-  bne 1f
-  blx ip
-  reached SITE_RETURN_0
-1:
-  blx call_from_thumb
+  bne \other_site
+.endm
 
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_fault
-  reached SITE_FAULT
-
-.thumb
-.thumb_func
+// Thumb code runs from here to the end of SITE_ENTRY_1.
+.macro call_switch site
+  .if \site == SITE_RETURN_1
+    blx call_from_thumb
+    .thumb
+    .thumb_func
 call_from_thumb:
+  .endif
   blx ip
-  reached_in_thumb SITE_RETURN_1
-.thumb_func
-function xtc_probe_entry_1
-  reached_in_thumb SITE_ENTRY_1
+.endm
 
-.balign 4
-.arm
-.type arrive, %function
-arrive:
-  store xtc_probe_arrival
+.macro reached site
+  .if \site == SITE_RETURN_1 || \site == SITE_ENTRY_1
+    movs r3, #\site
+    blx arrive
+  .else
+    // Arriving as Thumb must fault. Read that way, the first instruction is a branch to the last.
+    mov lr, #4
+    mov r3, #\site
+    b arrive
+    .inst 0xde00de00  // udf in Thumb, twice
+  .endif
+  .if \site == SITE_ENTRY_1
+    .balign 4
+    .arm
+  .endif
+.endm
+
+.macro store_outcome
   str r3, [ip, #SNAPSHOT_SITE]
   str r0, [ip, #SNAPSHOT_ARGUMENT(0)]
   str r1, [ip, #SNAPSHOT_ARGUMENT(1)]
-  load xtc_probe_driver
-  bx lr
+.endm
 
-end_probe
+.macro return
+  bx lr
+.endm
+
+#include "harness/guest/abi/targets/probe.inc"

@@ -1,7 +1,7 @@
 // ELFv2. r11 points to a Snapshot, and r10 carries the site. Snapshots are found from the pc,
 // since r2 is among the things under test.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 .abiversion 2
 
@@ -60,7 +60,6 @@
   each stvx, std, stfd, store_field
   std %r1, SNAPSHOT_SP(%r11)
   std %r0, SNAPSHOT_PC(%r11)
-  store_fp_control
 .endm
 
 .macro load snapshot
@@ -72,9 +71,38 @@
   mtfsf 0xff, %f0
 .endm
 
+.macro prepare_call other_site
+  ld %r3, SNAPSHOT_ARGUMENT(0)(%r11)
+  ld %r4, SNAPSHOT_ARGUMENT(1)(%r11)
+  ld %r5, SNAPSHOT_ARGUMENT(2)(%r11)
+  ld %r10, SNAPSHOT_SITE(%r11)
+  mtctr %r12
+  cmpdi %r10, SITE_RETURN_0
+  bne \other_site
+.endm
+
+.macro call_switch site
+  bctrl
+.endm
+
 .macro reached site
   li %r10, \site
   b arrive
+.endm
+
+.macro store_outcome
+  std %r10, SNAPSHOT_SITE(%r11)
+  std %r3, SNAPSHOT_ARGUMENT(0)(%r11)
+  std %r4, SNAPSHOT_ARGUMENT(1)(%r11)
+  std %r3, SNAPSHOT_RESULT(0)(%r11)
+  std %r4, SNAPSHOT_RESULT(1)(%r11)
+  std %r12, SNAPSHOT_ENTRY_REGISTER(%r11)
+.endm
+
+.macro return
+  ld %r0, SNAPSHOT_PC(%r11)
+  mtlr %r0
+  blr
 .endm
 
 // Linux sets VRSAVE to all ones when a thread first uses a vector register, and glibc's
@@ -90,47 +118,4 @@ set_vrsave_as_linux_does:
 .balign 8
 .quad set_vrsave_as_linux_does
 
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  mtlr %r0
-  blr
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  store_fp_control
-  ld %r3, SNAPSHOT_ARGUMENT(0)(%r11)
-  ld %r4, SNAPSHOT_ARGUMENT(1)(%r11)
-  ld %r5, SNAPSHOT_ARGUMENT(2)(%r11)
-  ld %r10, SNAPSHOT_SITE(%r11)
-  mtctr %r12
-  cmpdi %r10, SITE_RETURN_0
-  bne 1f
-  bctrl
-  reached SITE_RETURN_0
-1:
-  bctrl
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
-  std %r10, SNAPSHOT_SITE(%r11)
-  std %r3, SNAPSHOT_ARGUMENT(0)(%r11)
-  std %r4, SNAPSHOT_ARGUMENT(1)(%r11)
-  std %r3, SNAPSHOT_RESULT(0)(%r11)
-  std %r4, SNAPSHOT_RESULT(1)(%r11)
-  std %r12, SNAPSHOT_ENTRY_REGISTER(%r11)
-  load xtc_probe_driver
-  mtlr %r12
-  blr
-
-end_probe
+#include "harness/guest/abi/targets/probe.inc"

@@ -1,6 +1,6 @@
 // RISC-V LP64D. t0 points to a Snapshot, and t1 carries the site.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 // Relaxation would address the snapshots through gp, which is under test.
 .option norelax
@@ -21,8 +21,6 @@
 .macro store snapshot
   lla t0, \snapshot
   each sd, fsd
-  frcsr t2
-  sd t2, SNAPSHOT_FP_CONTROL(0)(t0)
 .endm
 
 .macro load snapshot
@@ -32,46 +30,38 @@
   fscsr t2
 .endm
 
+.macro store_fp_control
+  frcsr t2
+  sd t2, SNAPSHOT_FP_CONTROL(0)(t0)
+.endm
+
+.macro prepare_call other_site
+  ld a0, SNAPSHOT_ARGUMENT(0)(t0)
+  ld a1, SNAPSHOT_ARGUMENT(1)(t0)
+  ld a2, SNAPSHOT_ARGUMENT(2)(t0)
+  ld t1, SNAPSHOT_SITE(t0)
+  bnez t1, \other_site
+.endm
+
+.macro call_switch site
+  jalr ra
+.endm
+
 .macro reached site
   li t1, \site
   j arrive
 .endm
 
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  ret
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  ld a0, SNAPSHOT_ARGUMENT(0)(t0)
-  ld a1, SNAPSHOT_ARGUMENT(1)(t0)
-  ld a2, SNAPSHOT_ARGUMENT(2)(t0)
-  ld t1, SNAPSHOT_SITE(t0)
-  bnez t1, 1f
-  jalr ra
-  reached SITE_RETURN_0
-1:
-  jalr ra
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
+.macro store_outcome
   sd t1, SNAPSHOT_SITE(t0)
   sd a0, SNAPSHOT_ARGUMENT(0)(t0)
   sd a1, SNAPSHOT_ARGUMENT(1)(t0)
   sd a0, SNAPSHOT_RESULT(0)(t0)
   sd a1, SNAPSHOT_RESULT(1)(t0)
-  load xtc_probe_driver
-  ret
+.endm
 
-end_probe
+.macro return
+  ret
+.endm
+
+#include "harness/guest/abi/targets/probe.inc"

@@ -1,6 +1,6 @@
 // s390x ELF. r1 points to a Snapshot, and r0 carries the site.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 // The FPC is 32 bits wide: the low half of a big-endian word.
 #define FPC SNAPSHOT_FP_CONTROL(0) + 4
@@ -20,7 +20,6 @@
 
 .macro store snapshot
   each \snapshot, stg, stmg, std, stam
-  stfpc FPC(%r1)
 .endm
 
 .macro load snapshot
@@ -28,41 +27,32 @@
   lfpc FPC(%r1)
 .endm
 
+.macro store_fp_control
+  stfpc FPC(%r1)
+.endm
+
+.macro prepare_call other_site
+  lmg %r2, %r4, SNAPSHOT_ARGUMENT(0)(%r1)
+  ltg %r0, SNAPSHOT_SITE(%r1)
+  jnz \other_site
+.endm
+
+.macro call_switch site
+  basr %r14, %r14
+.endm
+
 .macro reached site
   lghi %r0, \site
   j arrive
 .endm
 
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  br %r14
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  lmg %r2, %r4, SNAPSHOT_ARGUMENT(0)(%r1)
-  ltg %r0, SNAPSHOT_SITE(%r1)
-  jnz 1f
-  basr %r14, %r14
-  reached SITE_RETURN_0
-1:
-  basr %r14, %r14
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
+.macro store_outcome
   stg %r0, SNAPSHOT_SITE(%r1)
   stmg %r2, %r3, SNAPSHOT_ARGUMENT(0)(%r1)
-  load xtc_probe_driver
-  br %r14
+.endm
 
-end_probe
+.macro return
+  br %r14
+.endm
+
+#include "harness/guest/abi/targets/probe.inc"

@@ -3,7 +3,7 @@
 // A switch is called with two windows live and not yet in memory: its caller's, and the outer one
 // of that caller's caller. Saving the first by hand is possible; the second takes a flushw.
 
-#include "harness/guest/abi/targets/probe.inc"
+#include "harness/guest/abi/snapshot_layout.h"
 
 #define FRAME 192
 #define INNER SNAPSHOT_REGISTERS
@@ -43,13 +43,58 @@
 .endm
 
 .macro store snapshot
+  .ifc \snapshot, xtc_probe_driver
+    flushw
+    mov 6, %g6  // the C library may have left zero there, which would hide a switch that clears it
+  .endif
   locate \snapshot
   window store_one, INNER
   stx %g6, [%g1 + GLOBALS]
   stx %g7, [%g1 + GLOBALS + 8]
   stx %sp, [%g1 + SNAPSHOT_SP]
   stx %o7, [%g1 + SNAPSHOT_PC]
+.endm
+
+.macro load_two_windows
+  ldx [%g1 + SNAPSHOT_SP], %g5
+  add %g5, FRAME, %sp
+  window load_one, OUTER
+  save %sp, -FRAME, %sp
+  window load_unless_link, INNER
+  stx %i6, [%g1 + INNER + 14 * 8]
+.endm
+
+.macro load snapshot
+  locate \snapshot
+  .ifc \snapshot, xtc_probe_departure
+    load_two_windows
+  .else
+    flushw
+    ldx [%g1 + SNAPSHOT_SP], %sp
+    window load_one, INNER
+  .endif
+  ldx [%g1 + GLOBALS], %g6
+  ldx [%g1 + GLOBALS + 8], %g7
+  ldx [%g1 + SNAPSHOT_PC], %o7
+  ldx [%g1 + SNAPSHOT_FP_CONTROL(0)], %fsr
+.endm
+
+.macro store_fp_control
   stx %fsr, [%g1 + SNAPSHOT_FP_CONTROL(0)]
+.endm
+
+.macro prepare_call other_site
+  ldx [%g1 + SNAPSHOT_ARGUMENT(0)], %o0
+  ldx [%g1 + SNAPSHOT_ARGUMENT(1)], %o1
+  ldx [%g1 + SNAPSHOT_ARGUMENT(2)], %o2
+  ldx [%g1 + SNAPSHOT_SITE], %g4
+  brnz %g4, \other_site
+   ldx [%g1 + SNAPSHOT_PC], %g1
+.endm
+
+.macro call_switch site
+  call %g1
+   nop
 .endm
 
 .macro reached site
@@ -57,58 +102,9 @@
    mov \site, %g4
 .endm
 
-begin_probe
-
-function xtc_probe_capture
-  mov 6, %g6  // it is whatever the C library left there, and zero would hide a switch that clears it
-  store xtc_probe_driver
-  retl
-   nop
-
-function xtc_probe_run
-  flushw
-  store xtc_probe_driver
-  locate xtc_probe_departure
-  ldx [%g1 + SNAPSHOT_SP], %g5
-  add %g5, FRAME, %sp
-  window load_one, OUTER
-  save %sp, -FRAME, %sp
-  window load_unless_link, INNER
-  stx %i6, [%g1 + INNER + 14 * 8]
-  ldx [%g1 + GLOBALS], %g6
-  ldx [%g1 + SNAPSHOT_FP_CONTROL(0)], %fsr
-  stx %fsr, [%g1 + SNAPSHOT_FP_CONTROL(0)]
-  ldx [%g1 + SNAPSHOT_ARGUMENT(0)], %o0
-  ldx [%g1 + SNAPSHOT_ARGUMENT(1)], %o1
-  ldx [%g1 + SNAPSHOT_ARGUMENT(2)], %o2
-  ldx [%g1 + SNAPSHOT_SITE], %g4
-  brnz %g4, 1f
-   ldx [%g1 + SNAPSHOT_PC], %g1
-  call %g1
-   nop
-  reached SITE_RETURN_0
-1:
-  call %g1
-   nop
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
-  stx %g4, [%g1 + SNAPSHOT_SITE]
-  stx %o0, [%g1 + SNAPSHOT_ARGUMENT(0)]
-  stx %o1, [%g1 + SNAPSHOT_ARGUMENT(1)]
-  stx %o0, [%g1 + SNAPSHOT_RESULT(0)]
-  stx %o1, [%g1 + SNAPSHOT_RESULT(1)]
+// It is within reach only after a return that kept the link to it.
+.macro store_outer_window
   stx %g0, [%g1 + SNAPSHOT_HAS_OUTER_WINDOW]
-
-  // The outer window is within reach only after a return that kept the link to it.
   cmp %g4, SITE_RETURN_1
   bgu %xcc, 1f
    sub %fp, %sp, %g5
@@ -119,15 +115,20 @@ arrive:
   window store_one, OUTER
   stx %g5, [%g1 + SNAPSHOT_HAS_OUTER_WINDOW]
 1:
-  flushw
-  locate xtc_probe_driver
-  ldx [%g1 + SNAPSHOT_SP], %sp
-  window load_one, INNER
-  ldx [%g1 + GLOBALS], %g6
-  ldx [%g1 + GLOBALS + 8], %g7
-  ldx [%g1 + SNAPSHOT_FP_CONTROL(0)], %fsr
-  ldx [%g1 + SNAPSHOT_PC], %o7
+.endm
+
+.macro store_outcome
+  stx %g4, [%g1 + SNAPSHOT_SITE]
+  stx %o0, [%g1 + SNAPSHOT_ARGUMENT(0)]
+  stx %o1, [%g1 + SNAPSHOT_ARGUMENT(1)]
+  stx %o0, [%g1 + SNAPSHOT_RESULT(0)]
+  stx %o1, [%g1 + SNAPSHOT_RESULT(1)]
+  store_outer_window
+.endm
+
+.macro return
   retl
    nop
+.endm
 
-end_probe
+#include "harness/guest/abi/targets/probe.inc"

@@ -1,8 +1,16 @@
-// Windows x64. r11 points to a Snapshot, and r10 carries the site. The TEB's description of the
-// stack travels like a register, so that the driver always runs under its own.
+// Windows x64. The TEB's description of the stack travels like a register, so that the driver
+// always runs under its own.
 
-#include "harness/guest/abi/targets/probe.inc"
-#include "harness/guest/abi/targets/x86.inc"
+#include "harness/guest/abi/snapshot_layout.h"
+
+#define BASE %r11
+#define SITE %r10
+#define SP %rsp
+#define AX %rax
+
+.macro locate snapshot
+  leaq \snapshot(%rip), BASE
+.endm
 
 .macro each operation
   .set slot, SNAPSHOT_REGISTERS
@@ -21,79 +29,26 @@
   .endr
 .endm
 
-.macro store_one move, r
-  \move %\r, slot(%r11)
-.endm
-
-.macro load_one move, r
-  \move slot(%r11), %\r
-.endm
-
 .macro store_one_teb field
   movq %gs:\field, %r9
-  movq %r9, slot(%r11)
+  movq %r9, slot(BASE)
 .endm
 
 .macro load_one_teb field
-  movq slot(%r11), %r9
+  movq slot(BASE), %r9
   movq %r9, %gs:\field
 .endm
 
-.macro store snapshot
-  leaq \snapshot(%rip), %r11
-  each store_one
-  movq %rsp, SNAPSHOT_SP(%r11)
-  store_fp_control %r11
+.macro load_arguments
+  movq SNAPSHOT_ARGUMENT(0)(BASE), %rcx
+  movq SNAPSHOT_ARGUMENT(1)(BASE), %rdx
+  movq SNAPSHOT_ARGUMENT(2)(BASE), %r8
 .endm
 
-.macro load snapshot
-  leaq \snapshot(%rip), %r11
-  each load_one
-  movq SNAPSHOT_SP(%r11), %rsp
-  load_fp_control %r11
+.macro store_arguments
+  movq %rcx, SNAPSHOT_ARGUMENT(0)(BASE)
+  movq %rdx, SNAPSHOT_ARGUMENT(1)(BASE)
+  movq %rax, SNAPSHOT_RESULT(0)(BASE)
 .endm
 
-.macro reached site
-  movl $\site, %r10d
-  jmp arrive
-.endm
-
-begin_probe
-
-function xtc_probe_capture
-  store xtc_probe_driver
-  ret
-
-function xtc_probe_run
-  store xtc_probe_driver
-  load xtc_probe_departure
-  store_fp_control %r11
-  movq SNAPSHOT_ARGUMENT(0)(%r11), %rcx
-  movq SNAPSHOT_ARGUMENT(1)(%r11), %rdx
-  movq SNAPSHOT_ARGUMENT(2)(%r11), %r8
-  cmpq $SITE_RETURN_0, SNAPSHOT_SITE(%r11)
-  jne 1f
-  call *SNAPSHOT_PC(%r11)
-  reached SITE_RETURN_0
-1:
-  call *SNAPSHOT_PC(%r11)
-  reached SITE_RETURN_1
-
-function xtc_probe_entry_0
-  reached SITE_ENTRY_0
-function xtc_probe_entry_1
-  reached SITE_ENTRY_1
-function xtc_probe_fault
-  reached SITE_FAULT
-
-arrive:
-  store xtc_probe_arrival
-  movq %r10, SNAPSHOT_SITE(%r11)
-  movq %rcx, SNAPSHOT_ARGUMENT(0)(%r11)
-  movq %rdx, SNAPSHOT_ARGUMENT(1)(%r11)
-  movq xtc_probe_driver + SNAPSHOT_SP(%rip), %rsp
-  store_flags %r11, %rsp, %rax
-  load xtc_probe_driver
-  ret
-
-end_probe
+#include "harness/guest/abi/targets/x86.inc"
