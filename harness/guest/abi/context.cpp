@@ -39,6 +39,7 @@ void prepare_departure(Context& from, const subject::Call& call) {
   departure.registers = reserved_values;
   plant_patterns(departure, from.switch_number);
   from.sp_on_return = departure.sp + call.popped;
+  from.result_register_on_return = call.result_address;
 }
 
 // An entry function may write all over it, so nothing of the switch's can live there.

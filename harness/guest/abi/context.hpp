@@ -33,6 +33,7 @@ struct Context {
   int switch_number = 0;
   Snapshot departure{};
   Word sp_on_return = 0;
+  std::optional<Word> result_register_on_return;
   Word result = 0;
   Word guard_address = 0;
   FrameGuard guard{};

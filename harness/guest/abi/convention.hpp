@@ -57,6 +57,7 @@ struct StackRules {
 struct Passing {
   bool on_stack = false;  // then a callee also pops the pointer to its result
   bool pair_returned_in_memory = false;
+  bool returns_result_address = false;  // of that memory, in the result register
   bool pair_passed_by_reference = false;
 };
 

@@ -32,6 +32,8 @@ struct Hop {
 
   // "switch 2, fiber A to the thread"
   std::string when() const;
+  // "expected 0x10, found 0x20; switch 2, fiber A to the thread"
+  std::string mismatch(std::uint64_t expected, std::uint64_t found) const;
 };
 
 using Inspection = void (*)(const Hop& hop, Defects& defects);

@@ -31,7 +31,8 @@ struct Request {
 struct Call {
   Word function;
   std::array<Word, 3> arguments;
-  Word popped = 0;  // bytes of arguments that the callee removes
+  Word popped = 0;                       // bytes of arguments that the callee removes
+  std::optional<Word> result_address{};  // if the callee must hand it back
 };
 
 Call switch_call(const Request& request);
@@ -45,5 +46,12 @@ struct Handover {
 // given to `make` or in the Request, and `result` is from the resumed context's own Request.
 std::optional<Handover> receive(void* from, const Snapshot& arrival, bool at_entry,
                                 std::uint64_t value, Word result);
+
+// `receive` for a switch that hands over nothing but an entry function's one pointer.
+inline std::optional<Handover> entry_argument(const Snapshot& arrival, bool at_entry,
+                                              std::uint64_t value) {
+  if (!at_entry) return std::nullopt;
+  return Handover{static_cast<Word>(value), arrival.arguments[0]};
+}
 
 }  // namespace xtc::guest::abi::subject

@@ -48,14 +48,12 @@ void inspect_first_frame(const Hop& hop, Defects& defects) {
 void inspect_inputs(const Hop& hop, Defects& defects) {
   if (hop.handover && hop.handover->found != hop.handover->expected) {
     defects.add({"argument", "the entry function got a wrong argument",
-                 text("expected %s, found %s; %s", hex(hop.handover->expected).c_str(),
-                      hex(hop.handover->found).c_str(), hop.when().c_str())});
+                 hop.mismatch(hop.handover->expected, hop.handover->found)});
   }
   const char* name = convention().entry_register;
   if (name != nullptr && hop.arrival.entry_register != hop.to.entry) {
     defects.add({"entry register", text("%s does not hold the entry function's address", name),
-                 text("expected %s, found %s", hex(hop.to.entry).c_str(),
-                      hex(hop.arrival.entry_register).c_str()),
+                 hop.mismatch(hop.to.entry, hop.arrival.entry_register),
                  text("a function called through a pointer finds its globals from %s", name)});
   }
 }

@@ -12,9 +12,8 @@ Word bits_of(const FpField& field, const FpSetting& setting) {
 }
 
 std::string values(const FpField& field, const FpSetting& expected, const Hop& hop) {
-  return text("under the mask %s: expected %s, found %s; %s", hex(field.mask).c_str(),
-              hex(bits_of(field, expected)).c_str(),
-              hex(bits_of(field, hop.arrival.fp_control)).c_str(), hop.when().c_str());
+  return "under the mask " + hex(field.mask) + ": " +
+         hop.mismatch(bits_of(field, expected), bits_of(field, hop.arrival.fp_control));
 }
 
 // Every fiber here is made under the initial setting. It may start with that, or with the setting

@@ -92,8 +92,7 @@ void inspect_return(const Hop& hop, Defects& defects) {
   const Context& to = hop.to;
   if (hop.arrival.sp != to.sp_on_return) {
     defects.add({"stack pointer", "the stack pointer came back changed",
-                 text("expected %s, found %s; %s", hex(to.sp_on_return).c_str(),
-                      hex(hop.arrival.sp).c_str(), hop.when().c_str()),
+                 hop.mismatch(to.sp_on_return, hop.arrival.sp),
                  "a call leaves the stack pointer where it was"});
   }
   if (at<FrameGuard>(to.guard_address) != to.guard) {
@@ -102,8 +101,13 @@ void inspect_return(const Hop& hop, Defects& defects) {
   }
   if (hop.handover && hop.handover->found != hop.handover->expected) {
     defects.add({"handover", "the switch did not return the data that the other side passed",
-                 text("expected %s, found %s; %s", hex(hop.handover->expected).c_str(),
-                      hex(hop.handover->found).c_str(), hop.when().c_str())});
+                 hop.mismatch(hop.handover->expected, hop.handover->found)});
+  }
+  if (const auto address = to.result_register_on_return;
+      address && *address != hop.arrival.results[0]) {
+    defects.add({"result address", "the switch did not return the address of its result",
+                 hop.mismatch(*address, hop.arrival.results[0]),
+                 "a function that returns a structure in memory also returns its address"});
   }
   inspect_flags(hop, defects);
 }

@@ -74,8 +74,9 @@ std::string rule() {
 
 CHECK("abi/signal", "A signal at any instruction of a switch does it no harm") {
   const Defects without_signals = InterruptedTour(0).defects();
-  if (without_signals.has(Rig::derailed))
+  if (without_signals.has(Rig::derailed)) {
     fail("even without a signal, " + without_signals.explain());
+  }
 
   stage("a signal at every instruction of the switch");
   const InterruptedTour everywhere(INT_MAX);

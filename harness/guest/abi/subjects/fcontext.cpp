@@ -32,7 +32,10 @@ Call switch_call(const Request& request) {
   const Word jump = address_of(substrates::xtc_foreign_switch);
   const auto data = static_cast<Word>(request.value);
   if (!passing.pair_returned_in_memory) return {jump, {handle(request.to), data}};
-  return {jump, {request.result, handle(request.to), data}, passing.on_stack ? sizeof(Word) : 0};
+  Call call{jump, {request.result, handle(request.to), data}};
+  if (passing.on_stack) call.popped = sizeof(Word);
+  if (passing.returns_result_address) call.result_address = request.result;
+  return call;
 }
 
 std::optional<Handover> receive(void* from, const Snapshot& arrival, bool at_entry,

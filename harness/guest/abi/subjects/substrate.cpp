@@ -38,8 +38,7 @@ Call switch_call(const Request& request) {
 
 std::optional<Handover> receive(void*, const Snapshot& arrival, bool at_entry, std::uint64_t value,
                                 Word) {
-  if (!at_entry) return std::nullopt;
-  return Handover{static_cast<Word>(value), arrival.arguments[0]};
+  return entry_argument(arrival, at_entry, value);
 }
 
 }  // namespace xtc::guest::abi::subject

@@ -51,7 +51,7 @@ const Convention& convention() {
       .fp = {.rule = "the FPCR is global, so a switch may share it",
              .fields = {{"the FPCR's rounding mode", 0, 0x00c00000},
                         {"the FPCR's flush-to-zero", 0, 0x01000000},
-                        {"the FPCR's trap mask", 0, 0x00001f00}}},
+                        {"the FPCR's trap mask", 0, 0x00009f00}}},
       .frame_chain = FrameChain{"x29", 0},
       .misses_landing_pad = misses_landing_pad,
       .needs_aligned_sp = needs_aligned_sp,

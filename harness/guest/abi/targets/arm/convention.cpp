@@ -12,7 +12,7 @@ const Convention& convention() {
       .fp = {.rule = "the FPSCR is global, so a switch may share it",
              .fields = {{"the FPSCR's rounding mode", 0, 0x00c00000},
                         {"the FPSCR's flush-to-zero", 0, 0x01000000},
-                        {"the FPSCR's trap mask", 0, 0x00001f00}}},
+                        {"the FPSCR's trap mask", 0, 0x00009f00}}},
   };
   return rules;
 }

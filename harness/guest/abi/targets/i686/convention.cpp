@@ -12,7 +12,9 @@ const Convention& convention() {
                 .callee_area = 4,
                 .callee_area_name = "argument",
                 .probe_area = 12},
-      .passing = {.on_stack = true, .pair_returned_in_memory = true},
+      .passing = {.on_stack = true,
+                  .pair_returned_in_memory = true,
+                  .returns_result_address = true},
       .fp = x86_fp_rules(false),
       .frame_chain = FrameChain{"ebp", 0},
   };

@@ -12,7 +12,6 @@ const Convention& convention() {
               .numbered("f", 14, 31, 8)
               .numbered("v", 20, 31, 16)
               .named({"r2"}, 8, Role::loosely_reserved)  // a function works it out from r12
-
               .named({"r13"}, 8, Role::reserved)
               .numbered("cr", 2, 4, 1, Role::field),
       .stack = {.alignment = 16,
