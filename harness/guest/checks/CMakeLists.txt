@@ -24,17 +24,22 @@ add_library(xtc-guest-checks OBJECT
   proc/mailbox.cpp
   stress/load.cpp
   stress/memory.cpp
-  support.cpp
+  support/callback.cpp
+  support/guards.cpp
+  support/log.cpp
+  support/messages.cpp
+  support/scene.cpp
+  support/threads.cpp
 )
 target_link_libraries(xtc-guest-checks PRIVATE xtc-api)
 
 # Much of the time to compile a check goes to the standard headers, so they are read once a batch.
-set_target_properties(xtc-guest-checks PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(xtc-guest-checks PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 14)
 
 set_source_files_properties(fiber/bare_frame.c PROPERTIES COMPILE_OPTIONS
   "-fno-exceptions;-fno-unwind-tables;-fno-asynchronous-unwind-tables;-fno-lto")
 
-target_sources(xtc-guest-common PRIVATE memory_probe_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+target_sources(xtc-guest-common PRIVATE support/memory_probe_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
 
 # Their speed does not matter, and they are compiled for every target.
 target_compile_options(xtc-guest-checks PRIVATE $<$<CONFIG:Release>:-O1>)

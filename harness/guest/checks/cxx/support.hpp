@@ -6,29 +6,10 @@
 #include <chrono>
 
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/thrown.hpp"
 
 namespace xtc::guest {
 
 using namespace std::chrono_literals;
-
-// The code of the xtc::Error that `call` throws, or XTC_OK.
-int error_of(auto call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    return error.code();
-  }
-  return XTC_OK;
-}
-
-// The int that `call` throws, or 0.
-int thrown_by(auto call) {
-  try {
-    call();
-  } catch (int value) {
-    return value;
-  }
-  return 0;
-}
 
 }  // namespace xtc::guest

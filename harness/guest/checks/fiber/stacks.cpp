@@ -1,6 +1,7 @@
 // Stacks: their size, their reuse, their guards, and running out of them.
 #include "harness/guest/build_traits.hpp"
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/guards.hpp"
 #include "harness/guest/system/system.hpp"
 
 namespace xtc::guest {
@@ -66,6 +67,20 @@ CHECK("fiber/stack-reused",
     scene.run();
   }
   REQUIRE_LT(highest - lowest, xtc_stack_size());
+}
+
+CHECK("fiber/guarded", "Every stack has a guard below it, whether new or reused") {
+  skip_if_system_makes_stacks();
+  const Scene scene;
+  for (int round = 0; round < 2; ++round) {
+    for (int i = 0; i < 200; ++i) {
+      scene.fiber([] {
+        require_own_guard();
+        xtc_yield();
+      });
+    }
+    scene.run();
+  }
 }
 
 CHECK("fiber/overflow", "An overflow ends the program, naming the fiber and the stack size") {

@@ -1,16 +1,16 @@
 # The io/* battery.
 set(io_checks
-  bare_poller.cpp connections.cpp endings.cpp fixture.cpp load.cpp races.cpp threads.cpp
-  transfers.cpp system/sockets.cpp)
+  bare_poller.cpp connections.cpp endings.cpp fixture.cpp load.cpp races.cpp stackless.cpp
+  threads.cpp transfers.cpp system/sockets.cpp)
 if(WIN32)
-  list(APPEND io_checks system/windows.cpp)
+  list(APPEND io_checks system/windows.cpp without_posix.cpp)
 else()
   list(APPEND io_checks system/posix.cpp posix.cpp)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(APPEND io_checks linux.cpp)
 else()
-  list(APPEND io_checks absent.cpp)
+  list(APPEND io_checks without_linux.cpp)
 endif()
 
 add_library(xtc-guest-io OBJECT ${io_checks})

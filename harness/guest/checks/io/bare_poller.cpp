@@ -36,8 +36,8 @@ class Bare {
     xtc_io_event_t event{};
     int count = 1;
     const int64_t before = xtc_now_ns();
-    REQUIRE_EQ(xtc_io_poll(io_, &event, 1, 3 * one_ms, &count), XTC_E_AGAIN);
-    REQUIRE_GE(xtc_now_ns() - before, 3 * one_ms);
+    REQUIRE_EQ(xtc_io_poll(io_, &event, 1, 3 * millisecond, &count), XTC_E_AGAIN);
+    REQUIRE_GE(xtc_now_ns() - before, 3 * millisecond);
     REQUIRE_EQ(count, 0);
   }
 

@@ -11,9 +11,9 @@ CHECK("io/close-wakes", "A close ends every wait on the descriptor with EBADF",
   in_each_form([](Form form) {
     Link link(form);
     link.ours.fill();
-    const std::string more(size_t{8} << 20, 'x');
+    const std::string more(beyond_buffers, 'x');
     Task<> first = start([&] { REQUIRE_ERRNO(link.ours.try_read(), EBADF); });
-    Task<> second = start([&] { REQUIRE_ERRNO(link.ours.try_read(3'600'000 * one_ms), EBADF); });
+    Task<> second = start([&] { REQUIRE_ERRNO(link.ours.try_read(hour), EBADF); });
     Task<> writer = start([&] { REQUIRE_ERRNO(link.ours.try_write(more), EBADF); });
     Task<> watcher = start([&] {
       uint32_t events = 0;
@@ -30,7 +30,7 @@ CHECK("io/close-reaches-peer", "Once a close returns, the poller no longer holds
       .per_poller = true) {
   // The loop does not poll meanwhile, so it cannot let go late.
   const auto require_end = [](const End& peer) {
-    const int64_t limit = xtc_now_ns() + 5000 * one_ms;
+    const int64_t limit = xtc_now_ns() + 5000 * millisecond;
     while (peer.try_read(0) == XTC_E_AGAIN) REQUIRE_LT(xtc_now_ns(), limit);
   };
   in_each_form([&](Form form) {
@@ -45,7 +45,7 @@ CHECK("io/close-reaches-peer", "Once a close returns, the poller no longer holds
   in_fiber([&] {
     const Pair pair = stream_pair();
     uint32_t events = 0;
-    REQUIRE_EQ(xtc_proc_wait_fd(pair.a, XTC_IO_READABLE, one_ms, &events), XTC_E_AGAIN);
+    REQUIRE_EQ(xtc_proc_wait_fd(pair.a, XTC_IO_READABLE, millisecond, &events), XTC_E_AGAIN);
     plain_close(pair.a);
     require_end(End(pair.b, Form::raw));
   });
@@ -60,9 +60,11 @@ CHECK("io/number-reused", "A reader whose descriptor was closed never reads its 
       Task<> closer = start([&] {
         uint32_t events = 0;
         // Both wake from one event, and this one runs first.
-        if (woken_already)
+        if (woken_already) {
           REQUIRE_OK(xtc_proc_wait_fd(number, XTC_IO_READABLE, no_timeout, &events));
-        if (!woken_already) settle();
+        } else {
+          settle();
+        }
         REQUIRE_OK(old.ours.close());
         const Link fresh(form);
         REQUIRE_EQ(fresh.ours.fd(), number);
@@ -85,7 +87,7 @@ void wait_once(Pair pair, bool time_out) {
   const Task<> sender = spawn([&] {
     if (!time_out) plain_send(pair.b, "x");
   });
-  REQUIRE_EQ(xtc_read(pair.a, &byte, 1, &done, time_out ? one_ms : no_timeout),
+  REQUIRE_EQ(xtc_read(pair.a, &byte, 1, &done, time_out ? millisecond : no_timeout),
              time_out ? XTC_E_AGAIN : XTC_OK);
 }
 
@@ -103,7 +105,7 @@ CHECK("io/plain-close", "After a plain close the number works again, though a du
       REQUIRE_EQ(fresh.ours.fd(), old.a);
       old_peer.send("old");
       uint32_t events = 0;
-      REQUIRE_EQ(xtc_proc_wait_fd(old.a, XTC_IO_READABLE, 5 * one_ms, &events), XTC_E_AGAIN);
+      REQUIRE_EQ(xtc_proc_wait_fd(old.a, XTC_IO_READABLE, 5 * millisecond, &events), XTC_E_AGAIN);
       Task<> reader = start([&] { REQUIRE_EQ(fresh.ours.receive(), "new"); });
       fresh.theirs.send("new");
       reader.get();
@@ -138,7 +140,7 @@ CHECK("io/half-close", "A writer whose peer has only stopped sending waits quiet
   in_each_form([](Form form) {
     const Link link(form);
     const size_t backlog = link.ours.fill();
-    const std::string more = pattern(size_t{8} << 20);
+    const std::string more = pattern(beyond_buffers);
     Task<> writer = start([&] { link.ours.send(more); });
     end_sending(link.theirs.fd());
     require_idle();
@@ -158,7 +160,7 @@ CHECK("io/closed-peer", "A write to a closed peer is an error, and raises no sig
   in_each_form([&](Form form) {
     Link link(form);
     link.ours.fill();
-    const std::string more(size_t{8} << 20, 'x');
+    const std::string more(beyond_buffers, 'x');
     Task<> writer = start([&] { require_broken(link.ours.try_write(more)); });
     REQUIRE_OK(link.theirs.close());
     writer.get();
@@ -196,8 +198,8 @@ CHECK("io/bad-descriptor", "A descriptor that is not open gives EBADF from every
   in_fiber([] {
     const Bound closed = tcp_listener();
     int nobody = -1;
-    REQUIRE_EQ(xtc_accept(closed.fd, &nobody, one_ms),
-               XTC_E_AGAIN);  // The loop has met the number.
+    // So that the loop has met the number.
+    REQUIRE_EQ(xtc_accept(closed.fd, &nobody, millisecond), XTC_E_AGAIN);
     plain_close(closed.fd);
     for (const int fd : {closed.fd, INT_MAX}) {
       char byte = 0;

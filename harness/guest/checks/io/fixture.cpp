@@ -1,5 +1,9 @@
 #include "harness/guest/checks/io/fixture.hpp"
 
+#include <vector>
+
+#include "harness/guest/system/system.hpp"
+
 namespace xtc::guest::io {
 
 End::End(int fd, Form form) : fd_(fd) {
@@ -83,9 +87,8 @@ size_t End::fill() const {
   constexpr size_t chunk = size_t{64} * 1024;
   constexpr size_t more_than_any_buffer = size_t{64} << 20;
   size_t total = 0;
-  // TCP makes room for a while after the first refusal, so it takes a wait that moves nothing.
   for (size_t done = 1; done != 0; total += done) {
-    const int status = write(pattern(chunk, total), done, 50 * one_ms);
+    const int status = write(pattern(chunk, total), done, time_to_fill);
     REQUIRE_EQ(status, done == chunk ? XTC_OK : XTC_E_AGAIN);
     REQUIRE_LT(total, more_than_any_buffer);
   }
@@ -121,22 +124,29 @@ Task<> start(std::function<void()> body) {
 }
 
 void settle() {
-  for (int turn = 0; turn < 2; ++turn) REQUIRE_OK(xtc_proc_sleep(one_ms));
+  for (int turn = 0; turn < 2; ++turn) REQUIRE_OK(xtc_proc_sleep(millisecond));
 }
 
+// A word at a time, since an emulator has to make megabytes of it.
 std::string pattern(size_t size, size_t offset) {
-  std::string bytes(size, '\0');
-  for (char& byte : bytes)
-    byte = static_cast<char>(static_cast<uint32_t>(++offset) * 2654435761U >> 24);
-  return bytes;
+  constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;  // every byte changes from step to step
+  constexpr size_t word_size = sizeof golden_ratio;
+  std::vector<uint64_t> words(size / word_size + 2);
+  uint64_t value = offset / word_size * golden_ratio;
+  for (uint64_t& word : words) word = value += golden_ratio;
+  return {reinterpret_cast<const char*>(words.data()) + offset % word_size, size};
 }
 
 // Load on the machine only lowers the figure. A spin takes all the processor that it is given.
 void require_idle() {
   settle();
-  const int64_t before = cpu_ns();
-  REQUIRE_OK(xtc_proc_sleep(300 * one_ms));
-  REQUIRE_LT(cpu_ns() - before, 25 * one_ms);
+  const auto before = process_cpu_ns();
+  const auto used = [&] { return static_cast<int64_t>(process_cpu_ns() - before); };
+  // Next to nothing is proof enough, but zero may only mean that the clock counts in ticks.
+  REQUIRE_OK(xtc_proc_sleep(60 * millisecond));
+  if (const int64_t early = used(); early > 0 && early < millisecond) return;
+  REQUIRE_OK(xtc_proc_sleep(240 * millisecond));
+  REQUIRE_LT(used(), 25 * millisecond);
 }
 
 }  // namespace xtc::guest::io

@@ -11,6 +11,7 @@
 
 #include "harness/guest/check.hpp"
 #include "harness/guest/checks/io/system.hpp"
+#include "harness/guest/checks/support/durations.hpp"
 #include "xtc_io.h"
 
 // The call must fail with this errno.
@@ -24,9 +25,6 @@
   } while (false)
 
 namespace xtc::guest::io {
-
-inline constexpr int64_t one_ms = 1'000'000;
-inline constexpr int64_t no_timeout = -1;
 
 enum class Form { raw, owned };
 

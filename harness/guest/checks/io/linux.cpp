@@ -32,7 +32,7 @@ CHECK("io/full-backlog", "A connect to a local listener whose queue is full wait
     while (status == XTC_OK) {
       REQUIRE_LT(clients.size(), 100);
       const End& client = clients.emplace_back(socket(AF_UNIX, SOCK_STREAM, 0), Form::raw);
-      status = xtc_connect(client.fd(), address, size, 3 * one_ms);
+      status = xtc_connect(client.fd(), address, size, 3 * millisecond);
     }
     REQUIRE_EQ(status, XTC_E_AGAIN);
     const End late(socket(AF_UNIX, SOCK_STREAM, 0), Form::raw);

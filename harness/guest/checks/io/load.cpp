@@ -1,5 +1,6 @@
 // Many descriptors, busy ones and idle ones.
 #include <deque>
+#include <list>
 #include <vector>
 
 #include "harness/guest/checks/io/fixture.hpp"
@@ -39,40 +40,40 @@ CHECK("io/many-ready", "More descriptors than one batch holds become ready at on
   });
 }
 
+// A step task that makes all its requests before the loop can poll.
+struct Burst {
+  static int step(xtc_task_t* self, void* burst) {
+    auto& requests = static_cast<Burst*>(burst)->unfinished;
+    int answer = XTC_TASK_DONE;
+    for (auto request = requests.begin(); request != requests.end();) {
+      const int status = xtc_io_step(self, &*request);
+      REQUIRE_GE(status, XTC_TASK_DONE);
+      request = status == XTC_TASK_DONE ? requests.erase(request) : std::next(request);
+      answer = std::max(answer, status);
+    }
+    return answer;
+  }
+
+  std::list<xtc_io_request_t> unfinished;
+};
+
 CHECK("io/full-queue", "More waits, writes and cancels than the submission queue holds, in a turn",
       .per_poller = true, .slow = true) {
   in_each_form([](Form form) {
     const std::deque<Link> links = many_links(form);
     for (const Link& link : links) link.theirs.send("w");
     for (const Link& link : links) REQUIRE_EQ(link.ours.receive(), "w");
-    // A step task makes all its requests before the loop can poll.
-    struct Burst {
-      std::vector<xtc_io_request_t> requests;
-      std::vector<char> finished;
-    } burst;
+    Burst burst;
     std::vector<char> got(many);
     for (size_t index = 0; index < links.size(); ++index) {
-      burst.requests.push_back(links[index].ours.request(XTC_IO_OP_READ, &got[index]));
+      burst.unfinished.push_back(links[index].ours.request(XTC_IO_OP_READ, &got[index]));
     }
     char mark = 'm';
     for (const Link& link : links) {
-      burst.requests.push_back(link.theirs.request(XTC_IO_OP_WRITE, &mark));
+      burst.unfinished.push_back(link.theirs.request(XTC_IO_OP_WRITE, &mark));
     }
-    burst.finished.resize(burst.requests.size());
-    const auto step = [](xtc_task_t* self, void* user) -> int {
-      Burst& all = *static_cast<Burst*>(user);
-      int state = XTC_TASK_DONE;
-      for (size_t index = 0; index < all.requests.size(); ++index) {
-        if (all.finished[index] != 0) continue;
-        const int status = xtc_io_step(self, &all.requests[index]);
-        REQUIRE_GE(status, XTC_TASK_DONE);
-        all.finished[index] = status == XTC_TASK_DONE ? 1 : 0;
-        state = std::max(state, status);
-      }
-      return state;
-    };
     xtc_task_t* task = nullptr;
-    REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), step, &burst, &task));
+    REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), Burst::step, &burst, &task));
     const Task<> company = spawn([] {});  // Writes are batched only while others are ready.
     REQUIRE_OK(xtc_await(task, nullptr));
     REQUIRE(got == std::vector<char>(many, mark));
@@ -137,8 +138,8 @@ CHECK("io/idle", "An idle loop uses no processor, whatever its descriptors are l
     Link hung_up(form);
     const Link writable(form);
     const Task<> waiter = start([&] { waiting.ours.try_read(); });
-    REQUIRE_EQ(unread.ours.try_read(one_ms), XTC_E_AGAIN);
-    REQUIRE_EQ(hung_up.ours.try_read(one_ms), XTC_E_AGAIN);
+    REQUIRE_EQ(unread.ours.try_read(millisecond), XTC_E_AGAIN);
+    REQUIRE_EQ(hung_up.ours.try_read(millisecond), XTC_E_AGAIN);
     uint32_t events = 0;
     REQUIRE_OK(xtc_proc_wait_fd(writable.ours.fd(), XTC_IO_WRITABLE, no_timeout, &events));
     unread.theirs.send("nobody reads this");

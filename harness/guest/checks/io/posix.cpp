@@ -120,8 +120,8 @@ CHECK("io/signals", "Signals neither fail a wait nor cut it short", .per_poller 
   const auto wait_through_signals = [](const End& end) {
     for (const int goal = signals_seen + 10; signals_seen < goal;) {
       const int64_t before = xtc_now_ns();
-      REQUIRE_EQ(end.try_read(10 * one_ms), XTC_E_AGAIN);
-      REQUIRE_GE(xtc_now_ns() - before, 10 * one_ms);
+      REQUIRE_EQ(end.try_read(10 * millisecond), XTC_E_AGAIN);
+      REQUIRE_GE(xtc_now_ns() - before, 10 * millisecond);
     }
   };
   in_each_form([&](Form form) {

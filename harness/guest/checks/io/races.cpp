@@ -25,9 +25,9 @@ CHECK("io/timeout-race", "No byte is lost when a timeout and the bytes come toge
     };
 
     // The thread is held up until the deadline has passed and the byte is there.
-    Task<> reader = start([&] { read_within(one_ms); });
+    Task<> reader = start([&] { read_within(millisecond); });
     plain_send(theirs.fd(), bytes.substr(0, 1));
-    xtc_sleep_ns(3 * one_ms);
+    xtc_sleep_ns(3 * millisecond);
     reader.get();
 
     std::thread sender([&] {

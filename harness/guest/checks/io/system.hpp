@@ -35,19 +35,26 @@ struct Bound {
 };
 Bound bound_socket(int type = SOCK_STREAM);
 Bound tcp_listener();
+Pair tcp_pair(const Bound& listener);
 
 void plain_send(int fd, std::string_view bytes);
 void end_sending(int fd);
 // Makes the coming close send a reset.
 void abort_on_close(int fd);
 
+// More than a stream_pair holds.
+inline constexpr size_t beyond_buffers = size_t{2} << 20;
+
 // One version for each system.
+
+// For how long a stream_pair may go on making room after it has first refused a write.
+extern const int64_t time_to_fill;
+
 void start_sockets();
 void plain_close(int fd);
 int duplicate(int fd);
 int temporary_file();
 void rewind_file(int fd);
 void allow_descriptors(int count);
-int64_t cpu_ns();
 
 }  // namespace xtc::guest::io

@@ -12,8 +12,8 @@ CHECK("io/thread-code", "Outside any task the calls block the thread, with their
   for (const Form form : {Form::raw, Form::owned}) {
     const Link link(form);
     const int64_t before = xtc_now_ns();
-    REQUIRE_EQ(link.ours.try_read(2 * one_ms), XTC_E_AGAIN);
-    REQUIRE_GE(xtc_now_ns() - before, 2 * one_ms);
+    REQUIRE_EQ(link.ours.try_read(2 * millisecond), XTC_E_AGAIN);
+    REQUIRE_GE(xtc_now_ns() - before, 2 * millisecond);
     const std::string bytes = pattern(size_t{1} << 20);
     std::thread sender([&] { link.theirs.send(bytes); });
     REQUIRE(link.ours.receive_exactly(bytes.size()) == bytes);
@@ -107,7 +107,7 @@ CHECK("io/shared-listener", "Loops on two threads accept from one blocking liste
       // A thread that blocked in accept would never see the last client served by the other.
       while (served < clients) {
         int client = -1;
-        if (xtc_accept(bound.fd, &client, 5 * one_ms) != XTC_OK) continue;
+        if (xtc_accept(bound.fd, &client, 5 * millisecond) != XTC_OK) continue;
         ++served;
         plain_close(client);
       }

@@ -27,12 +27,12 @@ CHECK("io/timeout", "A transfer that runs out of time is not early, and says how
     const Link link(form);
     REQUIRE_EQ(link.ours.try_read(0), XTC_E_AGAIN);
     const int64_t before = xtc_now_ns();
-    REQUIRE_EQ(link.ours.try_read(5 * one_ms), XTC_E_AGAIN);
-    REQUIRE_GE(xtc_now_ns() - before, 5 * one_ms);
+    REQUIRE_EQ(link.ours.try_read(5 * millisecond), XTC_E_AGAIN);
+    REQUIRE_GE(xtc_now_ns() - before, 5 * millisecond);
 
     const size_t sent = link.ours.fill();
     REQUIRE(link.theirs.receive_exactly(sent) == pattern(sent));
-    REQUIRE_EQ(link.theirs.try_read(2 * one_ms), XTC_E_AGAIN);
+    REQUIRE_EQ(link.theirs.try_read(2 * millisecond), XTC_E_AGAIN);
   });
 }
 
@@ -48,7 +48,7 @@ CHECK("io/no-wait", "A timeout of 0 finds what has arrived, and lets no other fi
     const Task<> other = spawn([&] { ran = true; });
     for (int round = 0; round < 200; ++round) {
       REQUIRE_OK(link.theirs.try_write("b", 0));
-      const int64_t limit = xtc_now_ns() + 5000 * one_ms;
+      const int64_t limit = xtc_now_ns() + 5000 * millisecond;
       while (link.ours.try_read(0) != XTC_OK) REQUIRE_LT(xtc_now_ns(), limit);
     }
     REQUIRE(!ran);
@@ -107,7 +107,7 @@ CHECK("io/back-pressure", "A socket that is no longer read holds its sender back
     constexpr size_t piece = 1500;
     size_t sent = 0;
     for (size_t done = piece; done == piece; sent += done) {
-      link.theirs.write(pattern(piece, sent), done, 20 * one_ms);
+      link.theirs.write(pattern(piece, sent), done, 20 * millisecond);
       REQUIRE_LT(sent, size_t{32} << 20);
     }
     REQUIRE(link.ours.receive_exactly(sent) == pattern(sent));
@@ -120,7 +120,7 @@ CHECK("io/reader-and-writer", "A reader and a writer wait on one descriptor, and
     for (const bool reader_first : {true, false}) {
       const Link link(form);
       const size_t backlog = link.ours.fill();
-      const std::string more = pattern(size_t{8} << 20, backlog);
+      const std::string more = pattern(beyond_buffers, backlog);
       Task<> reader = start([&] { REQUIRE_EQ(link.ours.receive(), "in"); });
       Task<> writer = start([&] { link.ours.send(more); });
       if (reader_first) {
@@ -144,8 +144,8 @@ CHECK("io/two-readers", "Two readers of one descriptor are served in order, each
     const Link link(form);
     Task<> first = start([&] { REQUIRE_EQ(link.ours.receive(1), "1"); });
     Task<> second = start([&] { REQUIRE_EQ(link.ours.receive(1), "2"); });
-    REQUIRE_EQ(link.ours.try_read(one_ms),
-               XTC_E_AGAIN);  // A third that gives up leaves them waiting.
+    // A third that gives up leaves them waiting.
+    REQUIRE_EQ(link.ours.try_read(millisecond), XTC_E_AGAIN);
     link.theirs.send("1");
     first.get();
     settle();
@@ -229,7 +229,8 @@ CHECK("io/wait-on-socket", "A descriptor wait sees bytes whether or not a read c
     const Link link(form);
     for (int round = 0; round < 3; ++round) {
       uint32_t events = 0;
-      REQUIRE_EQ(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, one_ms, &events), XTC_E_AGAIN);
+      REQUIRE_EQ(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, millisecond, &events),
+                 XTC_E_AGAIN);
       link.theirs.send("x");
       for (const int64_t timeout : {no_timeout, no_timeout, int64_t{0}}) {
         REQUIRE_OK(xtc_proc_wait_fd(link.ours.fd(), XTC_IO_READABLE, timeout, &events));

@@ -1,6 +1,7 @@
 // Plays seeded random programs on a real loop and on the model, in step.
 #include "harness/guest/checks/loop/model.hpp"
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/random.hpp"
 
 namespace xtc::guest {
 namespace {
@@ -30,11 +31,6 @@ class RandomProgram {
   };
   static constexpr int most_actors = 14;
 
-  int pick(int choices) {
-    random_ = random_ * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<int>((random_ >> 33) % choices);
-  }
-
   [[noreturn]] void blame(int id, const char* fault) const {
     fail(text("in the program of seed %u, task %d %s", seed_, id, fault));
   }
@@ -60,7 +56,7 @@ class RandomProgram {
     if (model_.size() == most_actors) return;
     const int id = model_.spawn();
     Actor& actor = actors_[id];
-    actor.kind = static_cast<Kind>(pick(5) / 2);
+    actor.kind = static_cast<Kind>(random_.below(5) / 2);
     const auto body = [this, id] { return live(id); };
     if (actor.kind == Kind::fiber) actor.task = scene_.any_fiber(body);
     if (actor.kind == Kind::process) actor.pid = scene_.any_process(body, {});
@@ -72,7 +68,7 @@ class RandomProgram {
   int step(int id) {
     resume(id);
     act(id);
-    const bool goes_on = !model_[id].cancelled && pick(4) != 0;
+    const bool goes_on = !model_[id].cancelled && random_.below(4) != 0;
     if (goes_on) {
       model_.yield(id);
     } else {
@@ -92,8 +88,8 @@ class RandomProgram {
       model_.end(id);
       stop_if_stuck();
     }};
-    for (int left = pick(16); left > 0; --left) {
-      if (pick(2) == 0) {
+    for (int left = random_.below(16); left > 0; --left) {
+      if (random_.below(2) == 0) {
         act(id);
       } else {
         wait(id);
@@ -104,11 +100,11 @@ class RandomProgram {
 
   // Something that does not suspend.
   void act(int id) {
-    const int other = pick(model_.size());
+    const int other = random_.below(model_.size());
     const Actor& actor = actors_[other];
     const bool is_process = actor.kind == Kind::process;
     const bool is_over = model_[other].state == State::ended;
-    const int choice = pick(8);
+    const int choice = random_.below(8);
     if (choice < 3) return spawn();
     if (is_process && model_[other].state == State::vanishing) return;
 
@@ -135,10 +131,10 @@ class RandomProgram {
       if (model_[id].cancelled || closing_) blame(id, "ran past a wait after it was cancelled");
       resume(id);
     };
-    const int other = pick(model_.size());
-    const int choice = pick(10);
+    const int other = random_.below(model_.size());
+    const int choice = random_.below(10);
     if (choice == 0) {
-      const std::int64_t ns = 1 + pick(20'000);
+      const std::int64_t ns = 1 + random_.below(20'000);
       both([&] { model_.sleep(id, ns); }, [&] { REQUIRE_OK(xtc_proc_sleep(ns)); });
     } else if (choice < 4 && other != id && actors_[other].kind != Kind::process) {
       both([&] { model_.await(id, other); }, [&] { await(id, other); });
@@ -166,7 +162,7 @@ class RandomProgram {
   }
 
   unsigned seed_;
-  std::uint64_t random_;
+  Random random_;
   SchedulerModel model_;
   Actor actors_[most_actors] = {};
   int live_stacks_ = 0;

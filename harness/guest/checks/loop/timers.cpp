@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/random.hpp"
 
 namespace xtc::guest {
 namespace {
@@ -60,10 +61,9 @@ CHECK("loop/timer-order", "Timers fire in deadline order, never early, and cance
   const Scene scene;
   std::vector<Entry> entries(300);
   std::int64_t passed = 0;
-  std::uint32_t random = 1;
+  Random random(1);
   for (Entry& entry : entries) {
-    random = random * 1664525 + 1013904223;
-    const std::int64_t delay = (random >> 8) % (8 * millisecond);
+    const std::int64_t delay = random.below(8 * millisecond);
     entry.pending = true;
     entry.earliest = xtc_now_ns() + delay;
     entry.timer = scene.timer(delay, [&] {

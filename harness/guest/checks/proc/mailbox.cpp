@@ -8,19 +8,13 @@ int starts_with(const void* data, std::size_t size, void* letter) {
   return size > 0 && *static_cast<const char*>(data) == *static_cast<const char*>(letter);
 }
 
-std::string take(void* data, std::size_t size) {
-  std::string message(static_cast<const char*>(data), size);
-  xtc_free(data);
-  return message;
-}
-
 std::string receive_starting(char letter, std::int64_t timeout) {
   void* data = nullptr;
   std::size_t size = 0;
   const int code = xtc_recv_match(starts_with, &letter, &data, &size, timeout);
   if (code == XTC_E_AGAIN) return "(none)";
   REQUIRE_OK(code);
-  return take(data, size);
+  return take_text(data, size);
 }
 
 CHECK("proc/identity", "A process knows its own pid, and nothing else has one") {
@@ -47,7 +41,7 @@ CHECK("proc/send-copies",
       REQUIRE_OK(xtc_recv(&data, nullptr, 0));
       REQUIRE(data != nullptr);
       REQUIRE_EQ(reinterpret_cast<std::uintptr_t>(data) % alignof(std::max_align_t), 0);
-      REQUIRE(take(data, size) == original);
+      REQUIRE(take_text(data, size) == original);
       REQUIRE(receive_text(0) == original);
     }
     REQUIRE_OK(xtc_send(xtc_self(), nullptr, 0));
@@ -173,9 +167,9 @@ CHECK("proc/message-outlives-loop", "A received message may be freed later, on a
       REQUIRE_OK(xtc_recv(&message, nullptr, 0));
     }
   });
-  REQUIRE_EQ(take(messages[0], 4), "kept");
-  in_fiber([&] { REQUIRE_EQ(take(messages[1], 4), "kept"); });
-  const Thread thread([&] { REQUIRE_EQ(take(messages[2], 4), "kept"); });
+  REQUIRE_EQ(take_text(messages[0], 4), "kept");
+  in_fiber([&] { REQUIRE_EQ(take_text(messages[1], 4), "kept"); });
+  const Thread thread([&] { REQUIRE_EQ(take_text(messages[2], 4), "kept"); });
 }
 
 CHECK("proc/selective-receive", "A match takes the oldest that fits and leaves the rest in order") {
@@ -240,12 +234,12 @@ CHECK("proc/correlate",
     REQUIRE_OK(xtc_recv_correlate("id7", 3, 3, replies, &got, no_timeout));
     REQUIRE_EQ(got, 3);
     Log log;
-    for (const xtc_msg_t& reply : replies) log(take(reply.data, reply.size));
+    for (const xtc_msg_t& reply : replies) log(take_text(reply.data, reply.size));
     REQUIRE_EQ(log, "id7:a id7:b id7:c");
 
     REQUIRE_EQ(xtc_recv_correlate("id8", 3, 2, replies, &got, millisecond), XTC_E_AGAIN);
     REQUIRE_EQ(got, 1);
-    REQUIRE_EQ(take(replies[0].data, replies[0].size), "id8:x");
+    REQUIRE_EQ(take_text(replies[0].data, replies[0].size), "id8:x");
     REQUIRE_EQ(receive_text(0), "id");
   });
 }
@@ -274,7 +268,7 @@ CHECK("proc/no-receive-in-match", "A match function that tries to receive is ref
     };
     void* data = nullptr;
     REQUIRE_OK(xtc_recv_match(greedy, nullptr, &data, nullptr, 0));
-    REQUIRE_EQ(take(data, 4), "only");
+    REQUIRE_EQ(take_text(data, 4), "only");
   });
 }
 

@@ -3,17 +3,25 @@
 
 #include "harness/guest/build_traits.hpp"
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/random.hpp"
 
 namespace xtc::guest {
 namespace {
 
 constexpr int million = sanitized ? 20'000 : 1'000'000;
 
+void keep_busy_for(std::int64_t ns) {
+  for (const std::int64_t end = xtc_now_ns() + ns; xtc_now_ns() < end;) {
+  }
+}
+
 CHECK("stress/million-wakes", "Of a million wakes between two threads, none is lost",
       .per_poller = true, .native_only = true, .slow = true) {
   // Pairs of fibers pass a baton. A lost wake hangs its pair. With many pairs the wakes overlap,
-  // and the last pair goes on alone, so that its wakes meet a loop that is falling asleep.
+  // and the last pair goes on alone. A loop spins for a while before it sleeps, so that pair also
+  // dawdles, for its wakes to meet a loop that is spinning, falling asleep and asleep.
   constexpr int pairs = 50;
+  constexpr int usual_passes = million / pairs;
   struct Pair {
     xtc_task_t* fibers[2];
     std::atomic<int> passes;
@@ -21,12 +29,14 @@ CHECK("stress/million-wakes", "Of a million wakes between two threads, none is l
   const Scene scenes[2];
   std::vector<Pair> all(pairs);
   for (Pair& pair : all) {
-    const int passes = million / pairs * (&pair == &all.back() ? 2 : 1);
+    const int passes = usual_passes * (&pair == &all.back() ? 2 : 1);
     for (const int side : {0, 1}) {
       pair.fibers[side] = scenes[side].fiber([&pair, passes, side] {
+        Random random(side);
         for (int mine = side; mine < passes; mine += 2) {
           if (mine != 0) REQUIRE_OK(xtc_park(no_timeout));
           REQUIRE_EQ(pair.passes++, mine);
+          if (mine >= usual_passes) keep_busy_for(random.below(120 * microsecond));
           wake(pair.fibers[1 - side]);
         }
       });
@@ -72,16 +82,50 @@ CHECK("stress/million-timers", "Of a million timers, all that are not cancelled 
   const Scene scene;
   int fired = 0;
   std::vector<xtc_timer_t*> timers(million);
-  std::uint32_t random = 1;
+  Random random(1);
   for (xtc_timer_t*& timer : timers) {
-    random = random * 1664525 + 1013904223;
     REQUIRE_OK(xtc_timer_set(
-        scene, random % (200 * millisecond), [](void* count) { ++*static_cast<int*>(count); },
+        scene, random.below(200 * millisecond), [](void* count) { ++*static_cast<int*>(count); },
         &fired, &timer));
   }
   for (int i = 0; i < million; i += 2) REQUIRE_OK(xtc_timer_cancel(timers[i]));
   scene.run();
   REQUIRE_EQ(fired, million / 2);
+}
+
+// Gives a process that is running and about to end, and whose loop reads no mail until it has.
+xtc_pid_t spawn_dying_process(xtc_loop_t* loop) {
+  std::atomic<bool> started = false;
+  const auto linger = [](void* flag) {
+    *static_cast<std::atomic<bool>*>(flag) = true;
+    xtc_sleep_ns(100 * microsecond);
+  };
+  xtc_pid_t pid = XTC_PID_NONE;
+  REQUIRE_OK(xtc_proc_spawn(loop, linger, &started, nullptr, &pid));
+  while (!started) REQUIRE_OK(xtc_proc_sleep(20 * microsecond));
+  return pid;
+}
+
+// The round's number picks the order of events.
+void race_with(xtc_loop_t* away, int round) {
+  xtc_task_t* task = nullptr;
+  xtc_pid_t pid = XTC_PID_NONE;
+  REQUIRE_OK(xtc_async(away, idle_fiber, nullptr, &task));
+  if (round % 29 == 0) {
+    pid = spawn_dying_process(away);
+  } else {
+    REQUIRE_OK(xtc_proc_spawn(away, idle_call, nullptr, nullptr, &pid));
+  }
+  if (round % 2 == 0) xtc_yield();
+  if (round % 3 == 0) REQUIRE_OK(xtc_cancel(task));
+  xtc_send(pid, "x", 1);
+  // A monitor that is accepted must be answered.
+  if (xtc_monitor(pid, nullptr) == XTC_OK) receive_reason(xtc_down_decode, pid);
+  if (round % 5 != 0) {
+    const int outcome = outcome_of(task);
+    REQUIRE_EQ(outcome, xtc_cancelled(task) == 1 ? XTC_E_ABORTED : XTC_OK);
+  }
+  REQUIRE_OK(xtc_task_release(task));
 }
 
 CHECK("stress/races", "Spawns, cancels, awaits and monitors between two busy threads all settle",
@@ -92,22 +136,7 @@ CHECK("stress/races", "Spawns, cancels, awaits and monitors between two busy thr
   for (const int side : {0, 1}) {
     keepers[side] = scenes[side].fiber([] { REQUIRE_OK(xtc_park(no_timeout)); });
     const auto drive = [&, away = static_cast<xtc_loop_t*>(scenes[1 - side])] {
-      for (int i = 0; i < million / 500; ++i) {
-        xtc_task_t* task = nullptr;
-        xtc_pid_t pid = XTC_PID_NONE;
-        REQUIRE_OK(xtc_async(away, idle_fiber, nullptr, &task));
-        REQUIRE_OK(xtc_proc_spawn(away, idle_call, nullptr, nullptr, &pid));
-        if (i % 2 == 0) xtc_yield();
-        if (i % 3 == 0) REQUIRE_OK(xtc_cancel(task));
-        xtc_send(pid, "x", 1);
-        // A monitor that is accepted must be answered.
-        if (xtc_monitor(pid, nullptr) == XTC_OK) receive_reason(xtc_down_decode, pid);
-        if (i % 5 != 0) {
-          const int outcome = outcome_of(task);
-          REQUIRE_EQ(outcome, xtc_cancelled(task) == 1 ? XTC_E_ABORTED : XTC_OK);
-        }
-        REQUIRE_OK(xtc_task_release(task));
-      }
+      for (int round = 0; round < million / 500; ++round) race_with(away, round);
       if (--drivers == 0) {
         for (xtc_task_t* keeper : keepers) wake(keeper);
       }

@@ -2,40 +2,18 @@
 #include <vector>
 
 #include "harness/guest/build_traits.hpp"
-#include "harness/guest/checks/memory_probe.hpp"
 #include "harness/guest/checks/support.hpp"
+#include "harness/guest/checks/support/guards.hpp"
+#include "harness/guest/checks/support/memory_probe.hpp"
 #include "harness/guest/system/system.hpp"
 
 namespace xtc::guest {
 namespace {
 
-void require_own_guard() {
-  static const auto page = page_size();
-  const auto end = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - xtc_stack_size();
-  for (std::uintptr_t below = 0; below <= 4 * page; below += page) {
-    if (is_unreadable(end - below)) return;
-  }
-  fail("a fiber's stack has no guard below it");
-}
-
 void require_room_for_many_stacks() {
   if (sanitized) skip("a sanitizer has no room for so many fibers");
   if (!has_guard_regions()) skip("this system has no guard regions, which came with Linux 6.13");
   if (sizeof(void*) < 8) skip("a 32-bit address space has no room for so many stacks");
-}
-
-CHECK("fiber/guarded", "Every stack has a guard below it, whether new or reused") {
-  skip_if_system_makes_stacks();
-  const Scene scene;
-  for (int round = 0; round < 2; ++round) {
-    for (int i = 0; i < 200; ++i) {
-      scene.fiber([] {
-        require_own_guard();
-        xtc_yield();
-      });
-    }
-    scene.run();
-  }
 }
 
 CHECK("stress/million-fibers",

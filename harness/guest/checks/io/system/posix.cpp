@@ -2,12 +2,14 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <ctime>
 
 #include "harness/guest/checks/io/system.hpp"
+#include "harness/guest/checks/support/durations.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest::io {
+
+const int64_t time_to_fill = 2 * millisecond;  // a local socket makes none
 
 void start_sockets() {}
 
@@ -43,12 +45,6 @@ void allow_descriptors(int count) {
   if (setrlimit(RLIMIT_NOFILE, &limit) != 0) {
     skip(text("it needs %d descriptors, more than `ulimit -Hn` allows", count));
   }
-}
-
-int64_t cpu_ns() {
-  timespec time{};
-  REQUIRE_EQ(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time), 0);
-  return int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
 
 }  // namespace xtc::guest::io

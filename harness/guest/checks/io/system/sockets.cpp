@@ -31,14 +31,19 @@ Bound tcp_listener() {
   return listener;
 }
 
-Pair tcp_pair() {
+Pair tcp_pair(const Bound& listener) {
   const int client = tcp_socket();
-  const Bound listener = tcp_listener();
   REQUIRE_EQ(connect(client, listener.address(), sizeof listener.name), 0);
   const auto server = static_cast<int>(accept(listener.fd, nullptr, nullptr));
   REQUIRE_GE(server, 0);
-  plain_close(listener.fd);
   return {client, server};
+}
+
+Pair tcp_pair() {
+  const Bound listener = tcp_listener();
+  const Pair pair = tcp_pair(listener);
+  plain_close(listener.fd);
+  return pair;
 }
 
 Pair datagram_pair() {

@@ -5,19 +5,36 @@
 
 #include <cstdio>
 
+#include "harness/guest/checks/support/durations.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest::io {
+namespace {
+
+void set_option(int fd, int level, int option, int value) {
+  REQUIRE_EQ(setsockopt(fd, level, option, reinterpret_cast<const char*>(&value), sizeof value), 0);
+}
+
+}  // namespace
+
+const int64_t time_to_fill = 50 * millisecond;
 
 void start_sockets() {
   WSADATA data;
   REQUIRE_EQ(WSAStartup(MAKEWORD(2, 2), &data), 0);
 }
 
+// Under Wine each socket call is a round trip to its server, so one listener serves every pair.
+// Buffers of a fixed size do not grow to many megabytes, which would take seconds to fill.
 Pair stream_pair() {
-  const Pair pair = tcp_pair();
-  const char on = 1;
-  for (const int fd : {pair.a, pair.b}) setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  static const Bound listener = tcp_listener();
+  const Pair pair = tcp_pair(listener);
+  constexpr int buffer_size = 128 * 1024;
+  for (const int fd : {pair.a, pair.b}) {
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, SOL_SOCKET, SO_SNDBUF, buffer_size);
+    set_option(fd, SOL_SOCKET, SO_RCVBUF, buffer_size);
+  }
   return pair;
 }
 
@@ -45,16 +62,5 @@ int temporary_file() {
 void rewind_file(int fd) { REQUIRE_EQ(_lseek(fd, 0, SEEK_SET), 0); }
 
 void allow_descriptors(int /*count*/) {}
-
-int64_t cpu_ns() {
-  FILETIME unused;
-  FILETIME kernel;
-  FILETIME user;
-  REQUIRE(GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user) != 0);
-  const auto ticks = [](FILETIME time) {
-    return int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime;
-  };
-  return (ticks(kernel) + ticks(user)) * 100;
-}
 
 }  // namespace xtc::guest::io

@@ -1,16 +1,9 @@
-// A check that this system has no means for is listed all the same, and skipped with the reason.
+// The checks of posix.cpp are listed on every system, and skipped with the reason.
 #include "harness/guest/check.hpp"
 
 namespace xtc::guest::io {
 namespace {
 
-#ifndef __linux__
-void skip_linux_check() { skip("only Linux behaves so"); }
-CHECK("io/full-backlog", "As on Linux", .per_poller = true) { skip_linux_check(); }
-CHECK("io/fallback", "As on Linux", .native_only = true) { skip_linux_check(); }
-#endif
-
-#ifdef _WIN32
 [[maybe_unused]] const bool added = [] {
   for (const char* name :
        {"io/pipe", "io/closed-pipe", "io/device", "io/mode-kept", "io/plain-close-under-reader",
@@ -22,7 +15,6 @@ CHECK("io/fallback", "As on Linux", .native_only = true) { skip_linux_check(); }
   }
   return true;
 }();
-#endif
 
 }  // namespace
 }  // namespace xtc::guest::io

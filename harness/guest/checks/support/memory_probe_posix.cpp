@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "harness/guest/checks/memory_probe.hpp"
+#include "harness/guest/checks/support/memory_probe.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest {

@@ -1,6 +1,6 @@
 #include <windows.h>
 
-#include "harness/guest/checks/memory_probe.hpp"
+#include "harness/guest/checks/support/memory_probe.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest {
