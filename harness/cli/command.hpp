@@ -18,6 +18,7 @@ struct Option {
   std::string help;
   std::vector<std::string> choices = {};  // in any letter case; empty allows anything
   bool required = false;
+  bool takes_several = false;  // values after one mention, as from a shell's `*.S`
 };
 
 struct Command {

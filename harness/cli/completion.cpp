@@ -1,6 +1,6 @@
 #include "harness/cli/completion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/host/system/words.hpp"
 #include "harness/report/base/text.hpp"

@@ -60,7 +60,11 @@ Options measure_options(host::Job& job) {
 
 Options switch_options(host::SwitchOptions& user) {
   return {
-      {"--source", &user.sources, "FILE", "Your own switch: .S .s .asm .c .cc .cpp .o .a"},
+      {.names = "--source",
+       .value = &user.sources,
+       .placeholder = "FILE",
+       .help = "Your own switch: .S .s .asm .c .cc .cpp .o .a",
+       .takes_several = true},
       {"--shape", &user.shape, "SHAPE", "Its interface. Default: xtc", host::shape_names()},
       {"--symbol", &user.symbols, "ROLE=NAME", "Its symbol for size, get, make or switch"},
       {"--cflag", &user.cflags, "FLAG", "A flag for compiling it"},
@@ -104,12 +108,16 @@ void require_sense(const Arguments& arguments) {
 
 // The runner's arguments may name a host, and reports get published.
 Report without_runner(Report report, const std::string& runner) {
-  const host::Words words = host::split(runner, " ");
+  host::Words arguments = host::split(runner, " \t@'\"");
+  if (arguments.empty()) return report;
+  arguments.erase(arguments.begin());
+  // Options and short words name nothing, and would be found inside other words.
+  std::erase_if(arguments,
+                [](const auto& word) { return word.starts_with('-') || word.size() <= 2; });
   const auto hide = [&](std::string& message, std::string& rerun) {
     rerun = report::replace_all(rerun, "--runner " + host::shell_quoted(runner), "--runner RUNNER");
-    if (words.size() > 1 && words.back().size() > 2) {
-      message = report::replace_all(message, words.back(), "<runner>");
-    }
+    for (const std::string& word : arguments)
+      message = report::replace_all(message, word, "<runner>");
   };
   for (report::Check& check : report.checks) hide(check.message, check.rerun);
   for (report::Unmeasured& row : report.unmeasured) hide(row.reason, row.rerun);

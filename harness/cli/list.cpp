@@ -72,10 +72,8 @@ Json checks() {
 
 Json workloads() {
   const std::vector<protocol::WorkloadInfo> all = host::host_catalog().workloads;
-  Words names = host::names_in(all);
-  std::ranges::sort(names);
   Json rows = Json::array();
-  for (const std::string& name : names) {
+  for (const std::string& name : host::names_in(all)) {
     Words substrates;
     for (const auto& workload : all) {
       if (workload.name != name) continue;

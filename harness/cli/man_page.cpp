@@ -1,6 +1,6 @@
 #include "harness/cli/man_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/host/system/build_facts.hpp"
 #include "harness/report/base/text.hpp"

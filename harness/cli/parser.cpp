@@ -25,8 +25,8 @@ void add_option(CLI::App& app, const Option& option, Value* value) {
   } else {
     CLI::Option* added = app.add_option(option.names, *value, option.help);
     added->type_name(option.placeholder)->required(option.required);
-    // One value for each mention, so that `--cflag -O3` takes a value that starts with a dash.
-    if (added->nonpositional()) added->allow_extra_args(false);
+    // With one value for each mention, `--cflag -O3` takes a value that starts with a dash.
+    if (added->nonpositional()) added->allow_extra_args(option.takes_several);
     // An unset variable in a script must not pass for the default.
     added->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
     if (!option.choices.empty()) added->transform(CLI::IsMember(option.choices, CLI::ignore_case));

@@ -39,7 +39,7 @@ add_library(xtc-host STATIC
   selection/manifest.cpp selection/names.cpp selection/subjects.cpp selection/targets.cpp
   selection/user_switch.cpp
   toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
-  toolchain/switch_build.cpp toolchain/tools.cpp
+  toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
   dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
   plan/lineup.cpp plan/plan.cpp plan/rerun.cpp

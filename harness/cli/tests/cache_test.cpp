@@ -92,9 +92,14 @@ TEST_F(Cache, ReadOnlyServesWhatItHasAndRefusesTheRest) {
 // A limit on file size fails writes as a full disk does, and needs no privilege.
 TEST_F(Cache, AFullDiskIsAClearErrorAndLosesNoReport) {
   build_with("ulimit -S -f unlimited");
-  EXPECT_THAT(outcome("ulimit -S -f 500; " + verify),
-              AllOf(StartsWith("exit 3"), HasSubstr("cannot write to the cache")));
+  EXPECT_THAT(
+      outcome("ulimit -S -f 500; " + verify),
+      AllOf(StartsWith("exit 3"), HasSubstr("cannot write to the cache"), HasSubstr("MB free")));
+  EXPECT_EQ(sh("find a* -type f").output, "");
   EXPECT_EQ(builds_after_a_pass(), 2U);
+
+  EXPECT_THAT(outcome("rm -r a*; ulimit -S -f 1; " + verify),
+              AllOf(StartsWith("exit 3"), HasSubstr("Set TMPDIR")));
 
   write("r.json", "old");
   EXPECT_THAT(outcome("ulimit -f 0; xtcbench verify -o r.json" + one_check),

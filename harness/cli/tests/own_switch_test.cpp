@@ -45,12 +45,25 @@ TEST_F(OwnSwitch, BadSourcesAreExitTwoWithTheCause) {
   write("notes.txt", "");
   write("mangled.cpp", "void xtc_context_switch(void*, void*) {}\n");
   write("local.c", "__attribute__((used)) static void xtc_context_make(void) {}\n");
-  ASSERT_THAT(outcome("s390x-linux-gnu-gcc -c switch.c -o other.o && ar rc other.a other.o"),
+  write("mine.json", "{}");
+  write("riscv.S", "sd ra, 0(a0)\n");
+  write("boost.c", "void make_fcontext(void) {} void jump_fcontext(void) {}\n");
+  write("swapped.c", "int xtc_context_size(void) { return 64; } int xtc_context_make = 1;\n");
+  ASSERT_THAT(outcome("cc -c boost.c && ar rc boost.a boost.o && "
+                      "s390x-linux-gnu-gcc -c switch.c -o other.o && ar rc other.a other.o"),
               StartsWith("exit 0"));
   const std::pair<std::string, std::string> cases[] = {
       {"broken.c", "broken.c:1:9: error"},
       {"absent.c", "absent.c: No such file"},
       {"notes.txt", ".S .s .asm"},
+      {"mine.json", "given with --substrate"},
+      {"riscv.S", "For another processor give --target"},
+      {"boost.a", "give --shape fcontext"},
+      {"boost.c", "give --shape fcontext"},
+      {"swapped.c", "xtc_context_size is a function, but the role 'size' takes a constant"},
+      {"swapped.c", "xtc_context_make is data"},
+      {"switch.c --symbol make=xtc_context_switch", "cannot be both"},
+      {"switch.c empty.c absent.c", "absent.c: No such file"},
       {"junk.o", "damaged"},
       {"other.o", "another architecture: s390x"},
       {"other.a", "another architecture: s390x"},
@@ -150,6 +163,26 @@ TEST_F(OwnSwitch, OddPathsWorkAndTheRerunLineCanBePasted) {
   EXPECT_THAT(read("r.json"), Not(HasSubstr(folder().string())));
   EXPECT_THAT(outcome("xtcbench verify --target arm --substrate ./*/m.json"),
               ContainsRegex("^exit 2.*does not exist on arm"));
+}
+
+TEST_F(OwnSwitch, AManifestsMissingSymbolIsExplainedInItsTerms) {
+  write("m.json", R"({"sources": ["switch.c"], "symbols": {"make": "absent"}})");
+  EXPECT_THAT(outcome("xtcbench verify --substrate m.json"),
+              AllOf(StartsWith("exit 2: xtcbench: m.json on "), HasSubstr(R"("symbols": {)"),
+                    HasSubstr("export: xtc_context_make")));
+}
+
+TEST_F(OwnSwitch, IsTimedAgainstAnotherManifest) {
+  write("old.json", R"({"name": "Old", "sources": ["switch.c"]})");
+  write("new.json", R"({"name": "New", "sources": ["switch.c"]})");
+  for (const std::string selection :
+       {"new.json --against old.json", "new.json,old.json --against ./old.json",
+        "new.json,old.json --against OLD"}) {
+    const auto results =
+        report_of("bench --workload switch/live --rounds 2 --substrate " + selection).results;
+    ASSERT_EQ(results.size(), 2U) << selection;
+    EXPECT_EQ(results[0].against.value_or(report::PairedRatio{}).substrate, "Old") << selection;
+  }
 }
 
 TEST_F(OwnSwitch, CrashesUnderGdbWhereTheFaultIs) {

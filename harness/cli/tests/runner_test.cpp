@@ -1,5 +1,5 @@
 // --runner, over ssh to a server on the loopback interface that the test starts.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 
 #include "harness/cli/tests/session.hpp"
@@ -98,6 +98,14 @@ TEST_F(Runner, ThatRunsNothingIsNoPass) {
   for (const std::string runner : {"true", "no-such-command", "cat"}) {
     EXPECT_THAT(outcome("xtcbench verify --runner " + runner), StartsWith("exit 3")) << runner;
   }
+}
+
+TEST_F(Runner, HasItsUserAndHostKeptOutOfTheReport) {
+  write_program("bin/login", R"(echo "no shell for ${1%@*} on ${1#*@}" >&2; shift; exec "$@")");
+  write("fault.h", "#define IN_MAKE exit(1)\n");
+  const std::string verify = "verify --source switch.c --runner 'login alice@far-board nice'";
+  EXPECT_THAT(report_of(verify + one_check, 1).checks.at(0).message, HasSubstr("no shell for"));
+  EXPECT_THAT(read("r.json"), AllOf(Not(HasSubstr("alice")), Not(HasSubstr("far-board"))));
 }
 
 TEST_F(Runner, ThatDropsTheLineIsAnErrorAndNotAFailure) {

@@ -1,6 +1,6 @@
 #include "harness/host/dialogue/catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/host/selection/subjects.hpp"
 #include "harness/host/toolchain/guest_build.hpp"

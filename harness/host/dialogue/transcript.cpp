@@ -1,6 +1,6 @@
 #include "harness/host/dialogue/transcript.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

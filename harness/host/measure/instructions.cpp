@@ -1,6 +1,6 @@
 #include "harness/host/measure/instructions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 #include "harness/host/measure/noise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

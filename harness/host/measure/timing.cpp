@@ -1,6 +1,6 @@
 #include "harness/host/measure/timing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 // Which checks and workloads each subject gets: --check, --workload, --poller and --waive.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -34,10 +35,12 @@ Words waivers_of(const Job& job, const Contender& contender);
 void require_known_names(const Job& job, const std::vector<Subject>& subjects,
                          const Catalog& catalog);
 
+// Sorted, and each once.
 template <class Info>
 Words names_in(const std::vector<Info>& infos) {
   Words names;
   for (const Info& info : infos) add_once(names, info.name);
+  std::ranges::sort(names);
   return names;
 }
 

@@ -1,6 +1,6 @@
 #include "harness/host/plan/rerun.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace xtc::host {
 namespace {

@@ -1,6 +1,6 @@
 // --runner. Some commands hand their arguments to a shell (ssh) and others run them as they are
 // (docker exec), so each is only ever given one plain word: `sh`, or a guest's path.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

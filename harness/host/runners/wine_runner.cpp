@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "harness/host/runners/runner.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/scratch.hpp"
@@ -71,8 +73,12 @@ class WineRunner : public Runner {
     fs::remove(finished);
     prefix_.discard();
     if (!start_keeper()) {
-      throw report::InconclusiveError("Wine does not start in " + prefix_.home().string() + ":\n" +
-                                      keeper_->errors());
+      const std::string problem = fmt::format(
+          "Wine does not start in {}, where it needs 700 MB and has left {}. XDG_CACHE_HOME "
+          "chooses another place.\n{}",
+          prefix_.home().string(), room_at(prefix_.home()), keeper_->errors());
+      prefix_.discard();  // or the disk would stay full
+      throw report::InconclusiveError(problem);
     }
     fs::create_directory(finished);
   }
@@ -80,7 +86,7 @@ class WineRunner : public Runner {
   // Wine cannot start a program whose path holds what Windows forbids, as the cache's may.
   std::string place(const fs::path& guest) override {
     const fs::path copy = scratch_.new_folder() / guest.filename();
-    fs::copy_file(guest, copy);
+    copy_to_scratch(guest, copy);
     return copy;
   }
 

@@ -1,6 +1,6 @@
 #include "harness/host/selection/names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -28,9 +28,21 @@ bool matches_any(const Words& patterns, const std::string& name) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, name); });
 }
 
-void refuse_name(std::string_view kind, std::string_view name, const Words& valid) {
-  throw report::InputError(fmt::format("no {} matches '{}'. Valid names: {}", kind,
-                                       report::shortened(name), report::join(valid, " ")));
+void refuse_name(std::string_view kind, std::string_view name, const Words& valid,
+                 std::string_view advice) {
+  std::string message = fmt::format("no {} matches '{}'. Valid names: {}", kind,
+                                    report::shortened(name), report::join(valid, " "));
+  // These come last, as the valid names may fill the screen.
+  Words near = valid;
+  std::erase_if(near, [&](const std::string& other) {
+    return name.empty() || other.find(lowercase(name)) == std::string::npos;
+  });
+  if (!near.empty()) {
+    message += "\nDid you mean: " + report::shortened(report::join(near, " "), 200);
+  } else if (!advice.empty()) {
+    message += fmt::format("\n{}", advice);
+  }
+  throw report::InputError(message);
 }
 
 void require_matches(std::string_view kind, const Words& lists, const Words& valid) {

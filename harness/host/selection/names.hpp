@@ -12,8 +12,9 @@ Words split_lists(const Words& lists);
 bool matches(const std::string& pattern, const std::string& name);
 bool matches_any(const Words& patterns, const std::string& name);
 
-// Throws the InputError for a name that selects nothing.
-[[noreturn]] void refuse_name(std::string_view kind, std::string_view name, const Words& valid);
+// Throws the InputError for a name that selects nothing. `advice` is for one that is like none.
+[[noreturn]] void refuse_name(std::string_view kind, std::string_view name, const Words& valid,
+                              std::string_view advice = "");
 // Does so for any pattern in `lists` that matches none of `valid`.
 void require_matches(std::string_view kind, const Words& lists, const Words& valid);
 

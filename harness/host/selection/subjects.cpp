@@ -1,6 +1,6 @@
 #include "harness/host/selection/subjects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -59,8 +59,8 @@ Words built_in_names(const std::vector<const Target*>& targets, const Words& pee
 void add_user(Wanted& wanted, UserSwitch user, const Words& peers) {
   const std::string name = lowercase(user.name);
   if (wanted.has_user(name) || contains(built_in_names(select_targets({"all"}), peers), name)) {
-    throw InputError(fmt::format("two substrates are named '{}': give {} another \"name\"",
-                                 user.name, user.manifest.empty() ? "yours" : user.manifest));
+    throw InputError(fmt::format("two substrates are named '{}': give {} another name", user.name,
+                                 user.manifest.empty() ? "yours" : user.manifest));
   }
   wanted.users.push_back(std::make_shared<UserSwitch>(std::move(user)));
 }
@@ -137,7 +137,8 @@ void require_each_found(const Wanted& wanted, const std::vector<const Target*>& 
   const Words valid = built_in_names(targets, peers);
   for (const std::string& name : wanted.names) {
     if (!contains(valid, name)) {
-      refuse_name("substrate on " + report::join(asked, " "), name, valid);
+      refuse_name("substrate on " + report::join(asked, " "), name, valid,
+                  "A switch of your own is given as --source FILE, or as --substrate FILE.json");
     }
   }
   for (const auto& user : wanted.users) {

@@ -1,6 +1,6 @@
 #include "harness/host/selection/user_switch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -99,6 +99,7 @@ std::optional<std::string> problem_with_name(const std::string& name) {
   if (report::printable(name) != name || name.find('\n') != std::string::npos) {
     return "a name must be one line of printable UTF-8";
   }
+  if (name.front() == ' ' || name.back() == ' ') return "a name cannot start or end with a space";
   return std::nullopt;
 }
 
@@ -126,7 +127,9 @@ std::optional<UserSwitch> switch_from_options(const SwitchOptions& options) {
   if (options.sources.empty()) {
     // The C library has a switch of one shape, under the usual symbols.
     if (!user.shape->needs_posix || !options.symbols.empty()) {
-      throw InputError(shell_line(user.options) + " describes a switch of your own: add --source");
+      throw InputError(
+          shell_line(user.options) +
+          " describes a switch of your own: add --source. A manifest has keys for the same");
     }
     user.name = "libc";
   }

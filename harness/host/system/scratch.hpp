@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <string>
 
 namespace xtc::host {
 
@@ -21,5 +22,11 @@ class Scratch {
   std::filesystem::path path_;
   std::atomic<int> folders_{0};
 };
+
+// "12 MB free", for an error about writing there: a copy that fills a disk reports an I/O error.
+std::string room_at(const std::filesystem::path& path);
+
+// Copies a file into a Scratch, and makes its folders. A failure says how to choose another place.
+void copy_to_scratch(const std::filesystem::path& file, const std::filesystem::path& copy);
 
 }  // namespace xtc::host

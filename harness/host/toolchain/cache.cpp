@@ -1,7 +1,7 @@
 #include "harness/host/toolchain/cache.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <boost/container_hash/hash.hpp>
@@ -9,6 +9,7 @@
 
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
+#include "harness/host/system/scratch.hpp"
 #include "harness/report/base/error.hpp"
 #include "harness/report/base/files.hpp"
 
@@ -21,10 +22,10 @@ using namespace std::chrono_literals;
 constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
 constexpr auto kept_unused_for = std::chrono::days(14);
 
-[[noreturn]] void fail_to_write(const std::error_code& error) {
-  throw report::InconclusiveError(
-      fmt::format("cannot write to the cache {}: {}. Set XDG_CACHE_HOME to a writable folder",
-                  cache_folder().string(), error.message()));
+report::InconclusiveError write_error(const std::error_code& error) {
+  return report::InconclusiveError(fmt::format(
+      "cannot write to the cache {} ({}): {}. Set XDG_CACHE_HOME to a writable folder with room",
+      cache_folder().string(), room_at(cache_folder()), error.message()));
 }
 
 // An entry is its `files` and an empty folder named after their digest, which is written last. So
@@ -60,7 +61,10 @@ void store(const fs::path& made, const fs::path& entry) {
     fs::copy(made, entry / "files", fs::copy_options::recursive);
     fs::create_directory(seal_of(entry));
   } catch (const fs::filesystem_error& error) {
-    fail_to_write(error.code());
+    const report::InconclusiveError failure = write_error(error.code());
+    std::error_code ignored;
+    fs::remove_all(entry / "files", ignored);  // or the disk would stay full
+    throw report::InconclusiveError(failure);
   }
 }
 
@@ -86,14 +90,14 @@ std::string Digest::hex() const { return fmt::format("{:016x}", value_); }
 
 FolderLock::FolderLock(const fs::path& folder)
     : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (!descriptor_.is_open()) fail_to_write({errno, std::generic_category()});
+  if (!descriptor_.is_open()) throw write_error({errno, std::generic_category()});
 }
 
 bool FolderLock::try_lock(Kind kind) {
   if (flock(descriptor_.get(), (kind == Kind::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
     return true;
   }
-  if (errno != EWOULDBLOCK) fail_to_write({errno, std::generic_category()});
+  if (errno != EWOULDBLOCK) throw write_error({errno, std::generic_category()});
   return false;
 }
 
@@ -118,12 +122,12 @@ fs::path cache_subfolder(const std::string& name) {
   std::error_code error;
   if (fs::is_regular_file(folder, error)) fs::remove(folder, error);
   fs::create_directories(folder, error);
-  if (error) fail_to_write(error);
+  if (error) throw write_error(error);
   return folder;
 }
 
 void require_writable_cache(const fs::path& subfolder) {
-  if (access(subfolder.c_str(), W_OK) != 0) fail_to_write({errno, std::generic_category()});
+  if (access(subfolder.c_str(), W_OK) != 0) throw write_error({errno, std::generic_category()});
 }
 
 fs::path cached(const std::string& name, const std::function<fs::path()>& make) {

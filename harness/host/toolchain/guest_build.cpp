@@ -1,6 +1,6 @@
 #include "harness/host/toolchain/guest_build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/host/selection/user_switch.hpp"
 #include "harness/host/system/build_facts.hpp"
@@ -51,8 +51,7 @@ std::string digest_of_sources(const fs::path& root) {
 // CMake cannot work in a folder whose path holds a quote or a semicolon, as the prefix's may.
 void copy_sources(const fs::path& copy, const std::string& expected_digest) {
   for (const fs::path& file : guest_source_files()) {
-    fs::create_directories((copy / file).parent_path());
-    fs::copy_file(source_folder() / file, copy / file);
+    copy_to_scratch(source_folder() / file, copy / file);
   }
   if (digest_of_sources(copy) != expected_digest) {
     throw report::InconclusiveError("xtcbench's sources changed during the run; run it again");

@@ -1,12 +1,13 @@
 #include "harness/host/toolchain/switch_build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <cctype>
 #include <cstring>
 
+#include "harness/host/selection/names.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/process.hpp"
+#include "harness/host/toolchain/symbols.hpp"
 #include "harness/report/base/error.hpp"
 #include "harness/report/base/files.hpp"
 #include "harness/report/base/text.hpp"
@@ -33,6 +34,11 @@ std::optional<std::string> language_of(const fs::path& source) {
   return found == languages.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string advice_on_kind(const fs::path& file) {
+  if (matches_any({"*.json", "*.jsonc"}, file)) return "A manifest is given with --substrate";
+  return "Give .S .s .asm .c .cc .cpp .o or .a files. Build another language as a static library";
+}
+
 // Tools take a leading - for an option and a leading @ for a file of options.
 std::string as_operand(const std::string& path) {
   return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
@@ -54,33 +60,6 @@ Words read_recipe(const fs::path& file) {
   return arguments;
 }
 
-// Each defined symbol, with nm's letter for its kind: a capital if it is global.
-std::map<std::string, char> read_symbols(const std::string& posix_listing) {
-  std::map<std::string, char> symbols;
-  for (const std::string& line : split(posix_listing, "\n")) {
-    const Words fields = split(line, " ");
-    if (fields.size() < 2) continue;
-    char& kind = symbols[fields[0]];
-    if (std::isupper(kind) == 0) kind = fields[1].front();
-  }
-  return symbols;
-}
-
-std::string advice_on_missing(const std::string& role, const std::string& symbol,
-                              const std::map<std::string, char>& symbols) {
-  if (symbols.contains(symbol)) return "It is local: make it global, or call it from a wrapper";
-  Words globals;
-  for (const auto& [name, kind] : symbols) {
-    if (name.starts_with("_Z") && name.find(symbol) != std::string::npos) {
-      return fmt::format(R"(There is a C++ symbol {}: declare it extern "C")", name);
-    }
-    if (std::isupper(kind) != 0) globals.push_back(name);
-  }
-  return fmt::format(
-      "Add the file that does, or name another with --symbol {}=NAME{}{}", role,
-      globals.empty() ? "" : ". They define: ", report::shortened(report::join(globals, " "), 300));
-}
-
 }  // namespace
 
 SwitchBuild::SwitchBuild(const UserSwitch& user, const Target& target, fs::path work)
@@ -92,17 +71,19 @@ SwitchBuild::SwitchBuild(const UserSwitch& user, const Target& target, fs::path 
     objects.push_back(target_.windows ? with_unwind_table_aside(object, objects.size()) : object);
   }
   combine(objects);
+  require_roles(objects);
   rename_roles();
 }
 
 std::string SwitchBuild::object_from(const std::string& source, std::size_t index) const {
-  const fs::path path = (fs::path(user_.folder) / source).lexically_normal();
-  if (access((fs::path(user_.folder) / source).c_str(), R_OK) != 0) {
-    refuse(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  const fs::path path = fs::path(user_.folder) / source;
+  const std::string shown = path.lexically_normal();
+  if (access(path.c_str(), R_OK) != 0) {
+    refuse(fmt::format("cannot read {}: {}", shown, std::strerror(errno)));
   }
   const std::optional<std::string> language = language_of(source);
-  if (!language || !fs::is_regular_file(fs::path(user_.folder) / source)) {
-    refuse(path.string() + " is not a source. Give .S .s .asm .c .cc .cpp .o or .a files");
+  if (!language || !fs::is_regular_file(path)) {
+    refuse(shown + " is not a source. " + advice_on_kind(path));
   }
   if (language->empty()) {
     require_own_architecture(source);
@@ -118,7 +99,13 @@ std::string SwitchBuild::object_from(const std::string& source, std::size_t inde
   for (const std::string& folder : inputs_.includes) append(words, {"-I", as_operand(folder)});
   append(words, inputs_.cflags);
   append(words, {"-fno-lto", "-c", "-x", *language, source, "-o", object});
-  run(words, user_.folder, path.string() + " does not compile");
+  // The assembler's own words do not reveal a forgotten --target, or NASM's syntax.
+  run(words, shown + " does not compile",
+      language->starts_with("assembler")
+          ? "It was read as GNU assembly for " + target_.name +
+                ". For another processor give "
+                "--target; for another assembler, give the object that it makes."
+          : "");
   return object;
 }
 
@@ -149,7 +136,7 @@ std::string SwitchBuild::with_unwind_table_aside(const std::string& object,
                                                  std::size_t index) const {
   std::string copy = work_ / fmt::format("{}-aside", index);
   run({target_.binutil("objcopy"), "--rename-section", ".pdata=.pdata$user", object, copy},
-      user_.folder, object + " cannot be read");
+      object + " cannot be read");
   return copy;
 }
 
@@ -164,35 +151,44 @@ void SwitchBuild::combine(const Words& objects) const {
   words.emplace_back("--start-group");
   append(words, objects);
   words.emplace_back("--end-group");
-  run(words, user_.folder, "the sources do not link");
+  run(words, "the sources do not link");
+}
+
+// Unless it is told the format, nm gives a Rust library's bitcode to any LLVM plugin that is
+// installed, and dies if that is of another version.
+Words SwitchBuild::listing_of(const Words& objects) const {
+  Words words = {target_.binutil("nm"), "--defined-only", "--format=sysv", "--target",
+                 target_.object_format};
+  append(words, objects);
+  return words;
+}
+
+void SwitchBuild::require_roles(const Words& objects) const {
+  const std::string listing = run(listing_of({combined()}), "the symbols cannot be read");
+  Words problems = problems_with_roles(user_, read_symbols(listing));
+  if (problems.empty()) return;
+  // The partial link took from an archive only what the chosen shape names.
+  const Finished whole = run_tool({listing_of(objects), {}, user_.folder});
+  const Shape* other = shape_that_fits(read_symbols(whole.output));
+  if (other && other != user_.shape) {
+    problems = {fmt::format(
+        "the sources have the symbols of the shape {0}, not of {1}: give {2}", other->name,
+        user_.shape->name,
+        user_.manifest.empty() ? "--shape " + other->name : R"("shape": ")" + other->name + '"')};
+  }
+  refuse(report::join(problems, "\n"));
 }
 
 // Renaming leaves no glue between the probes and the switch. All else becomes local, so that the
 // user may have a `main`, or a function named like one of libxtc's.
 void SwitchBuild::rename_roles() const {
-  // Unless it is told the format, nm gives a Rust library's bitcode to any LLVM plugin that is
-  // installed, and dies if that is of another version.
-  const auto symbols = read_symbols(run({target_.binutil("nm"), "-P", "--defined-only", "--target",
-                                         target_.object_format, combined()},
-                                        work_, "the symbols cannot be read"));
   Words words = {target_.binutil("objcopy"), combined()};
-  Words problems;
-  std::map<std::string, std::string> role_of;
   for (const std::string& role : user_.shape->roles()) {
-    const std::string symbol = user_.symbol_for(role);
-    if (!role_of.emplace(symbol, role).second) {
-      refuse(fmt::format("{} cannot be both '{}' and '{}'", symbol, role_of[symbol], role));
-    }
-    if (!symbols.contains(symbol) || std::isupper(symbols.at(symbol)) == 0) {
-      problems.push_back(fmt::format("the sources do not export {}, for the role '{}'. {}", symbol,
-                                     role, advice_on_missing(role, symbol, symbols)));
-    }
-    append(words, {"--redefine-sym", symbol + "=" + guest_symbol(role)});
+    append(words, {"--redefine-sym", user_.symbol_for(role) + "=" + guest_symbol(role)});
     // PE's linker cannot resolve a reference to a local symbol in a section that it has merged.
     if (!target_.windows) append(words, {"--keep-global-symbol", guest_symbol(role)});
   }
-  if (!problems.empty()) refuse(report::join(problems, "\n"));
-  run(words, work_, "the symbols cannot be renamed");
+  run(words, "the symbols cannot be renamed");
 }
 
 fs::path SwitchBuild::link(const fs::path& guest_folder) const {
@@ -215,13 +211,13 @@ fs::path SwitchBuild::link(const fs::path& guest_folder) const {
   if (!target_.windows) words.emplace_back("-no-pie");
   append(words, inputs_.ldflags);
   append(words, {"-o", guest});
-  run(words, user_.folder, "the switch does not link");
+  run(words, "the switch does not link");
   return guest;
 }
 
-std::string SwitchBuild::run(const Words& words, const std::string& folder,
-                             const std::string& failure) const {
-  const Finished finished = run_tool({words, {{"TMPDIR", work_}}, folder});
+std::string SwitchBuild::run(const Words& words, const std::string& failure,
+                             const std::string& advice) const {
+  const Finished finished = run_tool({words, {{"TMPDIR", work_}}, user_.folder});
   if (finished.ending.clean()) {
     if (!finished.errors.empty()) say_if_verbose(finished.errors);
     return finished.output;
@@ -231,7 +227,7 @@ std::string SwitchBuild::run(const Words& words, const std::string& folder,
     throw report::InconclusiveError(
         fmt::format("{} {}\n{}", words.front(), finished.ending.describe(), text));
   }
-  refuse(failure + ":\n" + text);
+  refuse(fmt::format("{}:\n{}{}", failure, text, advice));
 }
 
 void SwitchBuild::refuse(const std::string& problem) const {

@@ -22,8 +22,12 @@ class SwitchBuild {
   void require_own_architecture(const std::string& source) const;
   std::string with_unwind_table_aside(const std::string& object, std::size_t index) const;
   void combine(const Words& objects) const;
+  Words listing_of(const Words& objects) const;
+  void require_roles(const Words& objects) const;
   void rename_roles() const;
-  std::string run(const Words& words, const std::string& folder, const std::string& failure) const;
+  // Runs a tool in the user's folder, and returns its output.
+  std::string run(const Words& words, const std::string& failure,
+                  const std::string& advice = "") const;
   [[noreturn]] void refuse(const std::string& problem) const;
   std::string combined() const { return work_ / "switch.o"; }
 

@@ -1,6 +1,6 @@
 #include "harness/host/toolchain/tools.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/system/process.hpp"

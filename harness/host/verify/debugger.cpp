@@ -1,6 +1,6 @@
 #include "harness/host/verify/debugger.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstdlib>

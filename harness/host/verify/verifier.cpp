@@ -1,6 +1,6 @@
 #include "harness/host/verify/verifier.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <deque>

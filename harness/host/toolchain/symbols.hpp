@@ -1,0 +1,26 @@
+// Whether a user's objects define what their shape needs, and what to do if not.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "harness/host/selection/user_switch.hpp"
+
+namespace xtc::host {
+
+struct Symbol {
+  bool global = false;
+  std::string type;  // "FUNC", "OBJECT", or another word where the object does not say
+};
+using Symbols = std::map<std::string, Symbol>;
+
+// Reads what `nm --defined-only --format=sysv` prints.
+Symbols read_symbols(const std::string& listing);
+
+// One line for each role that `symbols` cannot fill, and then advice. Empty if all is well.
+Words problems_with_roles(const UserSwitch& user, const Symbols& symbols);
+
+// The shape whose usual symbols are all among these, if there is one.
+const Shape* shape_that_fits(const Symbols& symbols);
+
+}  // namespace xtc::host
