@@ -63,17 +63,23 @@ if(XTC_BUILD_TESTS)
     base/files_test.cpp
     base/json_input_test.cpp
     base/text_test.cpp
+    compare/caveats_test.cpp
     compare/compare_test.cpp
     compare/gate_test.cpp
+    compare/show_test.cpp
     formats/formats_test.cpp
+    formats/html/html_test.cpp
+    formats/sections_test.cpp
     model/merge_test.cpp
     model/pairing_test.cpp
     model/privacy_test.cpp
+    model/report_test.cpp
     model/statistics_test.cpp
+    storage/benchmark_reader_test.cpp
     storage/report_file_test.cpp
     storage/schema_test.cpp
-    testing/fuzz_target.cpp
-    testing/damage_test.cpp)
+    testing/damage_test.cpp
+    testing/fuzz_target.cpp)
   target_link_libraries(xtc-report-test PRIVATE GTest::gmock GTest::gtest_main pugixml::pugixml)
   add_test(NAME report COMMAND xtc-report-test)
 

@@ -91,6 +91,10 @@ TEST_F(Files, AWrongPathIsRefusedBeforeAnythingIsWritten) {
   EXPECT_EQ(entries(), 0);
 }
 
+TEST_F(Files, AFolderIsNotRead) {
+  EXPECT_THAT(refusal_of([&] { text_of("."); }), HasSubstr("Is a directory"));
+}
+
 TEST_F(Files, ReadingStopsAtTheLimitEvenWhereThereIsNoSize) {
   write_file(path("full"), std::string(mebibyte, 'x'));
   write_file(path("over"), std::string(mebibyte + 1, 'x'));

@@ -56,5 +56,14 @@ TEST(JsonInput, TheNumberOfValuesHasALimit) {
   EXPECT_THAT(refusal(text), HasSubstr("past the limit of 5000000 values"));
 }
 
+TEST(JsonInput, AWholeNumberHasTwoBounds) {
+  const JsonDocument document("[5, 1e19]", "f", Comments::refused);
+  const auto& items = document.root().items();
+  EXPECT_EQ(items[0]->integer(5, 5), 5);
+  EXPECT_THAT(refusal_of([&] { items[0]->integer(6, 9); }), HasSubstr("from 6 to 9"));
+  EXPECT_THAT(refusal_of([&] { items[0]->integer(0, 4); }), HasSubstr("from 0 to 4"));
+  EXPECT_THAT(refusal_of([&] { items[1]->integer(0, INT64_MAX); }), HasSubstr("whole number"));
+}
+
 }  // namespace
 }  // namespace xtc::report

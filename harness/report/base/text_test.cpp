@@ -10,6 +10,7 @@ TEST(Text, PrintableSpellsOutWhatATerminalWouldObey) {
   EXPECT_EQ(printable("\x1b[2J\r\x7f"), R"(\x1b[2J\x0d\x7f)");
   EXPECT_EQ(printable("\xc2\x9b"), R"(\xc2\x9b)");
   EXPECT_EQ(printable("\xe9t\xc3"), R"(\xe9t\xc3)");
+  EXPECT_EQ(printable("\xef\xbf\xbf"), R"(\xef\xbf\xbf)");  // XML bars U+FFFF
 }
 
 TEST(Text, ShorteningKeepsCharactersWhole) {
@@ -24,6 +25,11 @@ TEST(Text, FiguresHaveThreeDigits) {
   for (const auto& [value, text] : figures) EXPECT_EQ(format_figure(value), text);
   EXPECT_EQ(format_count(20), "20");
   EXPECT_EQ(format_count(1021.5), "1,021.5");
+}
+
+TEST(Text, OnlyOneIsSingular) {
+  EXPECT_EQ(counted(1, "row"), "1 row");
+  EXPECT_EQ(counted(1000, "row"), "1,000 rows");
 }
 
 }  // namespace

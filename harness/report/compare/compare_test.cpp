@@ -6,8 +6,6 @@
 namespace xtc::report {
 namespace {
 
-using testing::Contains;
-
 Comparison compare_rows(const Result& before, const Result& after, CompareOptions options = {}) {
   return compare(report_with({before}), report_with({after}), options);
 }
@@ -40,6 +38,8 @@ TEST(Compare, ADifferenceWithinTheNoiseWarnsButPasses) {
   const Comparison noisy = compare_rows(timed("asm", {80, 100, 120}), timed("asm", {90, 110, 140}));
   EXPECT_THAT(verdicts_of(noisy), ElementsAre(Verdict::unsure));
   EXPECT_EQ(noisy.exit_status(), Exit::ok);
+  EXPECT_EQ(verdict_of(timed("asm", {90, 110, 140}), timed("asm", {80, 100, 120})),
+            Verdict::unsure);
   EXPECT_THAT(noisy.warnings, ElementsAre(HasSubstr("more --rounds")));
 }
 
@@ -48,6 +48,7 @@ TEST(Compare, ARowThatFlipsBetweenRegimesMustClearThemAll) {
   std::fill_n(before.samples.begin(), 10, 9000);
   EXPECT_EQ(verdict_of(before, timed("asm", around(1100))), Verdict::unsure);
   EXPECT_EQ(verdict_of(before, timed("asm", around(20000))), Verdict::regression);
+  EXPECT_EQ(verdict_of(timed("asm", around(1100)), before), Verdict::unsure);
 }
 
 TEST(Compare, WithoutRepetitionsTheThresholdDecidesAndSaysSo) {
@@ -78,12 +79,15 @@ TEST(Compare, TheReferenceTellsASlowerMachineFromSlowerCode) {
   EXPECT_EQ(verdict_of(run(100, 1), run(104, 0.95)), Verdict::regression);
   // A cost that waits on memory stays put when the clock speeds up.
   EXPECT_EQ(verdict_of(run(100, 1), run(100, 0.8)), Verdict::unsure);
+  EXPECT_EQ(verdict_of(run(100, 0.8), run(100, 1)), Verdict::unsure);
 }
 
 TEST(Compare, AnyMoreInstructionsRegress) {
   const Result before = counted_at("asm", 1000);
   EXPECT_EQ(verdict_of(before, counted_at("asm", 1000)), Verdict::unchanged);
   EXPECT_EQ(verdict_of(before, counted_at("asm", 1000.5)), Verdict::regression);
+  EXPECT_EQ(verdict_of(counted_at("asm", 0), counted_at("asm", 0)), Verdict::unchanged);
+  EXPECT_EQ(verdict_of(counted_at("asm", 0), counted_at("asm", 1)), Verdict::regression);
   EXPECT_EQ(verdict_of(before, counted_at("asm", 999)), Verdict::improvement);
   EXPECT_EQ(verdict_of(before, counted_at("asm", 1001), {{}, 0.1}), Verdict::regression);
   EXPECT_EQ(verdict_of(before, counted_at("asm", 1001), {Metric::instructions, 0.1}),
@@ -142,37 +146,25 @@ TEST(Compare, NothingComparableIsNeverAPass) {
 TEST(Compare, EmulatedAgainstNativeTimeIsRefusedButCountsCarry) {
   Result native = timed("asm", around(5));
   native.instructions = 21;
-  Result emulated = native;
-  emulated.emulated = true;
-  const Comparison comparison = compare_rows(native, emulated);
+  const Comparison comparison = compare_rows(native, emulated(native));
   EXPECT_THAT(verdicts_of(comparison), ElementsAre(Verdict::refused, Verdict::unchanged));
   EXPECT_FALSE(comparison.changes[0].ratio);
   EXPECT_EQ(comparison.exit_status(), Exit::inconclusive);
-  EXPECT_EQ(compare_rows(native, emulated, {Metric::instructions, {}}).exit_status(), Exit::ok);
-}
-
-TEST(Compare, OtherCpusMatterToTimesAndOtherCompilersToAll) {
-  const auto warnings = [](const Result& row, std::string Target::* field) {
-    Report after = report_with({row});
-    after.targets["x86_64"].*field = "other";
-    return compare(report_with({row}), after, {}).warnings;
-  };
-  EXPECT_THAT(warnings(timed("a", around(1)), &Target::cpu),
-              ElementsAre(StartsWith("different CPUs on x86_64: \"Some CPU\", then \"other\"")));
-  EXPECT_THAT(warnings(counted_at("a", 1), &Target::cpu), IsEmpty());
-  EXPECT_THAT(warnings(counted_at("a", 1), &Target::compiler),
-              ElementsAre(StartsWith("different compilers")));
-
-  const Report plain = load_report(testdata("google-benchmark.json"));
-  Report bigger = plain;
-  bigger.context.num_cpus *= 2;
-  EXPECT_THAT(compare(plain, bigger, {}).warnings, Contains(StartsWith("different CPUs")));
+  EXPECT_EQ(compare_rows(native, emulated(native), {Metric::instructions, {}}).exit_status(),
+            Exit::ok);
 }
 
 TEST(Compare, APlainFileMeetsOurReportByName) {
   const Report plain = parse_report(to_medians(report_with({timed("asm", around(5))})), "m");
-  EXPECT_THAT(verdicts_of(compare(plain, report_with({timed("asm", around(6))}), {})),
-              ElementsAre(Verdict::regression));
+  Report ours = report_with({timed("asm", around(6)), timed("asm", {4096}, "memory/parked")});
+  ours.results[1].unit = "bytes";  // which a plain file cannot hold
+  EXPECT_THAT(verdicts_of(compare(plain, ours, {})), ElementsAre(Verdict::regression));
+}
+
+TEST(Compare, AnotherUnitIsRefused) {
+  Result in_bytes = timed("asm", {1});
+  in_bytes.unit = "bytes";
+  EXPECT_EQ(verdict_of(timed("asm", {1}), in_bytes), Verdict::refused);
 }
 
 TEST(Rank, OrdersSubstratesAndCallsCloseOnesTied) {
@@ -190,11 +182,22 @@ TEST(Rank, AnEmulatedTargetIsRankedOnlyByInstructions) {
   Report report = report_with({timed("a", {1}), timed("b", {2})});
   for (Result& result : report.results) result.emulated = true;
   EXPECT_EQ(rank(report, {}).exit_status(), Exit::inconclusive);
+  EXPECT_THAT(rank(report, {}).warnings, ElementsAre(HasSubstr("not ranked")));
   report.results[0].instructions = 30;
   report.results[1].instructions = 20;
   const Comparison ranking = rank(report, {});
   EXPECT_THAT(verdicts_of(ranking), ElementsAre(Verdict::best, Verdict::worse));
   EXPECT_EQ(ranking.changes[0].key.substrate, "b");
+}
+
+TEST(Rank, WorseNeedsEvidenceWhetherOrNotTheRoundsPairUp) {
+  const auto verdict = [](const std::vector<double>& samples) {
+    return rank(report_with({timed("a", {5, 5, 5}), timed("b", samples)}), {})
+        .changes.at(1)
+        .verdict;
+  };
+  EXPECT_EQ(verdict({4, 6, 7}), Verdict::tied);
+  EXPECT_EQ(verdict(around(6)), Verdict::worse);
 }
 
 }  // namespace

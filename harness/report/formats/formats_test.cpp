@@ -1,5 +1,8 @@
 #include "harness/report/formats/formats.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <pugixml.hpp>
 
 #include "harness/report/formats/csv.hpp"
@@ -78,10 +81,13 @@ TEST(Formats, WaiversAndSkipsAreShownWithTheirReasons) {
 }
 
 TEST(Formats, CsvFieldsStayText) {
-  EXPECT_EQ(csv_line({"plain", "", "a,b", "say \"x\"", "two\nlines", "=1+1", " @x", "-2", "a=b"}),
-            "plain,,\"a,b\",\"say \"\"x\"\"\",\"two\nlines\",'=1+1,' @x,'-2,a=b\r\n");
-  EXPECT_THAT(to_csv(small_report()),
-              HasSubstr("\nworkload,switch/ping-pong,x86_64,asm,,,false,ns,switch,5,4,6,,,\r\n"));
+  EXPECT_EQ(csv_line({"plain", "", "a,b", "say \"x\"", "two\nlines", "=1+1", " @x", "-2", "+3",
+                      "a=b", "a;b"}),
+            "plain,,\"a,b\",\"say \"\"x\"\"\",\"two\nlines\",'=1+1,' @x,'-2,'+3,a=b,\"a;b\"\r\n");
+  EXPECT_THAT(
+      to_csv(small_report()),
+      AllOf(HasSubstr("\nworkload,switch/ping-pong,x86_64,asm,,,false,ns,switch,5,4,6,,,\r\n"),
+            HasSubstr("\ncheck,abi/fp-control,x86_64,asm,,fail,,,,,,,,mxcsr,\"a\nb\"\r\n")));
 }
 
 TEST(Formats, JunitCountsItsCasesAndKeepsTheirText) {
@@ -90,13 +96,19 @@ TEST(Formats, JunitCountsItsCasesAndKeepsTheirText) {
   report.checks[1].message = markup + "\x01";
   report.checks.push_back(checked(markup, Status::error));
   report.checks.push_back(checked("skipped", Status::skip));
+  report.checks.push_back(checked("waived", Status::waived));
+  report.checks.push_back(checked("hazard", Status::warn, "mind"));
+  report.checks.back().key.poller = "epoll";
+  report.results[0].instructions = 21;
   pugi::xml_document document;
   ASSERT_TRUE(document.load_string(to_junit(report).c_str()));
   const auto value = [&](const char* path) {
     return pugi::xpath_query(path).evaluate_string(document);
   };
-  EXPECT_EQ(value("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)"), "6111");
-  EXPECT_EQ(value("count(//testcase)"), "6");
+  EXPECT_EQ(value("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)"), "8112");
+  EXPECT_EQ(value("count(//testcase)"), "8");
+  EXPECT_EQ(value("//testcase[@name = 'hazard epoll']/system-out"), "warn: mind");
+  EXPECT_EQ(value("//system-out[contains(., 'instr')]"), "5.00 ns/switch, 21 instructions");
   EXPECT_EQ(value("//failure/@message"), markup + "\\x01");
   EXPECT_EQ(value("//error/../@name"), markup);
   EXPECT_THAT(value("//failure"), HasSubstr("lost: mxcsr\nrerun: xtcbench verify"));
@@ -110,19 +122,26 @@ TEST(Formats, MediansHasOneRowForEachName) {
   EXPECT_THAT(medians.results[0].samples, ElementsAre(5));
 }
 
-TEST(Formats, CostsStartFromTheBareSwitch) {
-  const Report report =
-      report_with({timed("asm", {1}, "mine"), timed("asm", {1}, "yield/2"), timed("asm", {1})});
-  EXPECT_THAT(to_table(report, Colour::off),
-              testing::ContainsRegex("switch/ping-pong.*yield/2.*mine"));
+TEST(Formats, MarkdownMakesNoTagOrLinkOfText) {
+  EXPECT_EQ(render_markdown({Text("<b> a://b www.c\nd")}), "&lt;b&gt; a\\://b www\\.c<br>d\n");
 }
 
-TEST(Formats, OneChartHoldsAWorkloadAtEverySize) {
-  const std::string html =
-      to_html(report_with({timed("asm", {5}, "yield/2"), timed("asm", {7}, "scale/yield-10000"),
-                           timed("asm", {9}, "ring/9")}));
-  EXPECT_THAT(html, AllOf(HasSubstr("yield/N on x86_64"), HasSubstr("asm at 2: 5.00"),
-                          HasSubstr("asm at 10,000: 7.00"), Not(HasSubstr("ring/N"))));
+Colour colour_with_stdout_on(const char* device, const char* no_color) {
+  const Variable refusal("NO_COLOR", no_color);
+  const int usual = dup(STDOUT_FILENO);
+  const int opened = open(device, O_RDWR | O_NOCTTY | O_CLOEXEC);
+  dup2(opened, STDOUT_FILENO);
+  const Colour colour = colour_for_stdout();
+  dup2(usual, STDOUT_FILENO);
+  close(opened);
+  close(usual);
+  return colour;
+}
+
+TEST(Formats, ColourNeedsATerminalAndNoRefusal) {
+  EXPECT_EQ(colour_with_stdout_on("/dev/ptmx", ""), Colour::on);
+  EXPECT_EQ(colour_with_stdout_on("/dev/ptmx", "1"), Colour::off);
+  EXPECT_EQ(colour_with_stdout_on("/dev/null", ""), Colour::off);
 }
 
 }  // namespace

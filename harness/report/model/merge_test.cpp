@@ -16,6 +16,7 @@ TEST(Merge, KeepsEveryRowOnce) {
   Report b = report_with({timed("lean", {2})},
                          {checked("one", Status::pass), checked("two", Status::fail)});
   b.checks[0].rerun = "another way";
+  a.context.date = "first";
   a.warnings = {"load"};
   b.warnings = {"load", "scaling"};
   b.unmeasured = {{{"w", "x86_64", "asm", ""}, Status::skip, "why", ""}};
@@ -23,6 +24,7 @@ TEST(Merge, KeepsEveryRowOnce) {
   EXPECT_THAT(both.results, ElementsAre(a.results[0], b.results[0]));
   EXPECT_THAT(both.checks, ElementsAre(a.checks[0], b.checks[1]));
   EXPECT_EQ(both.unmeasured, b.unmeasured);
+  EXPECT_EQ(both.context, a.context);
   EXPECT_EQ(both.warnings, b.warnings);
   EXPECT_EQ(merged(both, both), both);
 }
@@ -45,6 +47,17 @@ TEST(Merge, AConflictNamesBothFilesAndTheRow) {
               HasSubstr("switch/ping-pong x86_64 asm: both measured it"));
   EXPECT_THAT(refusal(report_with({counted_at("asm", 1)}), report_with({counted_at("asm", 2)})),
               HasSubstr("instruction counts differ"));
+}
+
+TEST(Merge, RowsThatDifferInAnyFindingConflict) {
+  Report a = report_with({}, {checked("c", Status::fail)});
+  a.unmeasured = {unmeasured(Status::skip)};
+  std::vector<Report> others(4, a);
+  others[0].checks[0].message = "other";
+  others[1].checks[0].lost = {"d8"};
+  others[2].unmeasured[0].status = Status::fail;
+  others[3].unmeasured[0].reason = "other";
+  for (const Report& b : others) EXPECT_THAT(refusal(a, b), HasSubstr("conflict"));
 }
 
 TEST(Merge, ATargetHasOneCompilerAndItsTimesOneMachine) {

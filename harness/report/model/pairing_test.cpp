@@ -22,5 +22,19 @@ TEST(Pairing, APeerStandsAgainstEachPoller) {
   EXPECT_EQ(reversed.results[2].against, (PairedRatio{"asm", "io_uring", {2, 2, 2}}));
 }
 
+TEST(Pairing, TheSamePollerComesFirst) {
+  Report report = report_with({timed("asm", {1}), timed("asm", {2}), timed("lean", {4})});
+  report.results[0].key.poller = "io_uring";
+  report.results[1].key.poller = report.results[2].key.poller = "epoll";
+  pair_against(report, "asm");
+  EXPECT_EQ(report.results[2].against, (PairedRatio{"asm", "epoll", {2, 2, 2}}));
+}
+
+TEST(Pairing, EmulatedTimeNeverStandsAgainstNative) {
+  Report report = report_with({timed("asm", {1}), emulated(timed("lean", {4}))});
+  pair_against(report, "asm");
+  EXPECT_FALSE(report.results[1].against);
+}
+
 }  // namespace
 }  // namespace xtc::report

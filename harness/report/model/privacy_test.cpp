@@ -1,5 +1,9 @@
 #include "harness/report/model/privacy.hpp"
 
+#include <pwd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
 #include "harness/report/testing/support.hpp"
 
 namespace xtc::report {
@@ -18,6 +22,7 @@ TEST(Privacy, PathsAndNamesGo) {
       {"-I/opt/x/include -Wl,-rpath,/opt/lib --sysroot=/a/b",
        "-Iinclude -Wl,-rpath,lib --sysroot=b"},
       {"in \u2018/srv/x/a.c\u2019 (/srv/x/)", "in \u2018a.c\u2019 (x/)"},
+      {"cd /home/login1/my work", "cd ."},
       {"cd /home/login1", "cd <user>"},
       {"at file:///srv/x/a.c", "at file:a.c"},
       {"\x1b[1m/srv/x/a.c", "\x1b[1ma.c"},
@@ -29,7 +34,7 @@ TEST(Privacy, PathsAndNamesGo) {
 
 TEST(Privacy, OtherTextStays) {
   for (const char* text : {"--check 'abi/*' --workload '*/2'", "../a/b.S and ./c.S", "1 / 2",
-                           "4 ns/switch", "box70 login1x", "mount --check=fiber/x"}) {
+                           "4 ns/switch", "box70 login1x mybox7", "mount --check=fiber/x"}) {
     EXPECT_EQ(anonymised(text, someone()), text);
   }
 }
@@ -50,8 +55,22 @@ TEST(Privacy, EveryFreeTextIsCovered) {
 
 TEST(Privacy, AMachineNamedLikeASubstrateDoesNotGarbleItsRows) {
   Report report = report_with({}, {checked("a", Status::fail, "--substrate asm")});
-  anonymise(report, {{"asm"}, {}, "/", {}});
+  anonymise(report, {{"asm"}, {"asm"}, "/", {}});
   EXPECT_EQ(report.checks[0].message, "--substrate asm");
+}
+
+TEST(Privacy, ThisMachineIsKnownByAllItsNames) {
+  const Variable login("USER", "login1");
+  const Variable before_sudo("SUDO_USER", "login2");
+  const Variable home("HOME", "/home/a b");
+  const Identity identity = this_machine();
+  utsname system{};
+  uname(&system);
+  EXPECT_THAT(identity.hosts, Contains(std::string(system.nodename)));
+  std::vector<std::string> users{"login1", "login2"};
+  if (const passwd* account = getpwuid(geteuid())) users.emplace_back(account->pw_name);
+  EXPECT_THAT(identity.users, testing::UnorderedElementsAreArray(users));
+  EXPECT_THAT(identity.directories, Contains("/home/a b"));
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ TEST(Statistics, PairingCancelsDrift) {
   EXPECT_EQ(paired_ratio(Samples{2, 20, 6, 200}, Samples{1, 10, 3, 100}), (Estimate{2, 2, 2}));
   EXPECT_FALSE(paired_ratio(Samples{1, 2}, Samples{1}));
   EXPECT_FALSE(paired_ratio(Samples{1}, Samples{0}));
+  EXPECT_FALSE(paired_ratio(Samples{0}, Samples{1}));
   EXPECT_FALSE(paired_ratio({}, {}));
 }
 
@@ -62,6 +63,14 @@ TEST(Statistics, ALevelIgnoresItsSlowHalfAndOneLuckySample) {
   samples.back() = 1;
   EXPECT_NEAR(level_of(samples).log_mean, std::log(5), 1e-12);
   EXPECT_NEAR(level_of(samples).squares, 0, 1e-12);
+}
+
+TEST(Statistics, ALevelOfFewSamplesIgnoresTheSlowestFifth) {
+  EXPECT_NEAR(level_of(Samples{5, 5, 50, 5, 5}).log_mean, std::log(5), 1e-12);
+}
+
+TEST(Statistics, TheWidestIntervalIsStillFinite) {
+  EXPECT_TRUE(std::isfinite(ratio_of(level_of(Samples{1, 9}), level_of(Samples{1}), 1e-6).high));
 }
 
 TEST(Statistics, AnOutlierIsFarByBothMeasures) {

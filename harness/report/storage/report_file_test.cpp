@@ -7,8 +7,6 @@
 namespace xtc::report {
 namespace {
 
-using testing::DoubleEq;
-
 std::string edited(const std::string& from, const std::string& to) {
   const std::string text =
       to_json(report_with({timed("asm", {4, 5, 9})}, {checked("a", Status::pass)}));
@@ -82,30 +80,23 @@ TEST(ReportFile, EveryCutIsRefused) {
   }
 }
 
-// Google Benchmark 1.7.1 wrote this file, NaN and all.
-TEST(PlainBenchmarks, RepetitionsAggregatesUnitsAndErrorsAreRead) {
-  const Report report = load_report(testdata("google-benchmark.json"));
-  EXPECT_TRUE(report.plain);
-  std::map<std::string, Result> results;
-  for (const Result& result : report.results) results[result.key.name] = result;
-  ASSERT_EQ(results.size(), 5U);
-  EXPECT_THAT(results["repeated/iterations:1/repeats:3/manual_time"].samples,
-              ElementsAre(DoubleEq(1e6), DoubleEq(2e6), DoubleEq(3e6)));
-  EXPECT_THAT(results["once/iterations:1/manual_time"].samples, ElementsAre(DoubleEq(2.5e8)));
-  const Result& summarised = results["summarised/iterations:1/repeats:3/manual_time"];
-  EXPECT_THAT(summarised.samples, ElementsAre(DoubleEq(5e6)));
-  EXPECT_EQ(summarised.spread->count, 3U);
-  EXPECT_NEAR(summarised.spread->deviation, 0.2, 1e-9);
-  ASSERT_EQ(report.unmeasured.size(), 1U);
-  EXPECT_EQ(report.unmeasured[0].status, Status::fail);
-  EXPECT_EQ(report.unmeasured[0].reason, "no device");
+TEST(ReportFile, ARowThatSaysTooLittleIsRefused) {
+  EXPECT_THAT(refusal(edited("\"asm\"", "\"\"")), HasSubstr("substrate: expected a name"));
+  EXPECT_THAT(refusal(edited("\"samples\"", R"("against":{"ci95":[1]},"samples")")),
+              HasSubstr("against.ci95: expected two numbers"));
+  EXPECT_THAT(refusal(to_json(report_with({timed("asm", {})}))),
+              HasSubstr("results[0]: has neither samples nor instructions"));
 }
 
-TEST(PlainBenchmarks, AnUnknownUnitOrKindOfRowIsRefused) {
-  EXPECT_EQ(refusal(R"({"benchmarks": [{"name": "a", "run_type": "total"}]})"),
-            "r.json: benchmarks[0].run_type: expected iteration or aggregate");
-  EXPECT_EQ(refusal(R"({"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "ps"}]})"),
-            "r.json: benchmarks[0].time_unit: expected ns, us, ms or s");
+TEST(ReportFile, EachRowAndTargetTakesOneLine) {
+  EXPECT_THAT(edited("asm", "asm"), AllOf(ContainsRegex("\n +\\{\"check\":[^\n]*\\}\n"),
+                                          ContainsRegex("\n +\"x86_64\": \\{[^\n]*\\}\n")));
+}
+
+TEST(ReportFile, TheContextIsReadBack) {
+  Report report;
+  report.context = {"date", "version", 2, 3000, true, {{"Data", 1, 32768, 2}}, {0.5}};
+  EXPECT_EQ(parse_report(to_json(report), "r").context, report.context);
 }
 
 }  // namespace

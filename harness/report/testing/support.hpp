@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,8 @@
 namespace xtc::report {
 
 using testing::AllOf;
+using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -26,6 +30,11 @@ inline Result timed(const std::string& substrate, std::vector<double> samples,
   result.key = {workload, "x86_64", substrate, ""};
   result.per = "switch";
   result.samples = std::move(samples);
+  return result;
+}
+
+inline Result emulated(Result result) {
+  result.emulated = true;
   return result;
 }
 
@@ -46,6 +55,10 @@ inline Check checked(const std::string& name, Status status, const std::string& 
   return {{name, "x86_64", "asm", ""}, status, message, {}, ""};
 }
 
+inline Unmeasured unmeasured(Status status, const std::string& reason = "") {
+  return {{"w", "x86_64", "asm", ""}, status, reason, ""};
+}
+
 inline Report report_with(std::vector<Result> results, std::vector<Check> checks = {}) {
   Report report;
   report.targets["x86_64"] = {"g++ 12.2.0", "-O2", "", false, "Some CPU"};
@@ -53,6 +66,22 @@ inline Report report_with(std::vector<Result> results, std::vector<Check> checks
   report.checks = std::move(checks);
   return report;
 }
+
+// Sets a variable of the environment for a scope.
+class Variable {
+ public:
+  Variable(const char* name, const char* value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    setenv(name, value, 1);
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
 
 // The message of the InputError that `action` throws.
 template <class Action>
