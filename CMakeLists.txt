@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+# CMake cannot link C++ from a directory that has not enabled it, and does not say so plainly.
+if(PROJECT_NAME AND NOT CMAKE_CXX_COMPILER_LOADED)
+  message(FATAL_ERROR "libxtc is written in C++, so a project that builds it must enable that "
+    "language, even for a C program: project(${PROJECT_NAME} LANGUAGES C CXX)")
+endif()
 project(xtcbench VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 # Another project that adds this one gets the library alone, and needs none of the harness's
@@ -24,7 +29,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>" $<$<BOOL:${XTC_WERROR}>:-Werror>)
-# Internal headers are included by their path from the top: "core/task.hpp".
+# Internal headers are included by their path from the top: "core/scheduler/task.hpp".
 include_directories(${PROJECT_SOURCE_DIR})
 include(GNUInstallDirs)
 

@@ -22,8 +22,6 @@ install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME xtcbench)
 
-file(GLOB pages *.md)
-install(FILES ${pages} TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC OPTIONAL)
-file(GLOB schemas results/*schema*.json)
-install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/xtcbench)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+install(FILES results/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/xtcbench)

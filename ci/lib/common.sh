@@ -22,7 +22,7 @@ expect_output() {
   [[ $output == *"$text"* ]] || fail "expected \"$text\" from: $*"$'\n'"$output"
 }
 
-# copy_checkout FOLDER: the working tree as it is now, without what git ignores.
+# copy_checkout FOLDER: the working tree as it is now, without git's folder and the builds.
 copy_checkout() {
   mkdir -p "$1"
   tar -C "$root" --exclude-vcs --anchored --exclude=./build --exclude='./build-*' -c . | tar -C "$1" -x
