@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <system_error>
+
 #include <pugixml.hpp>
 
 #include "harness/report/formats/csv.hpp"
@@ -130,6 +132,7 @@ Colour colour_with_stdout_on(const char* device, const char* no_color) {
   const Variable refusal("NO_COLOR", no_color);
   const int usual = dup(STDOUT_FILENO);
   const int opened = open(device, O_RDWR | O_NOCTTY | O_CLOEXEC);
+  if (usual < 0 || opened < 0) throw std::system_error(errno, std::generic_category(), device);
   dup2(opened, STDOUT_FILENO);
   const Colour colour = colour_for_stdout();
   dup2(usual, STDOUT_FILENO);
