@@ -94,7 +94,8 @@ endif()
 # The data structures. The runtime's behaviour is tested by the battery, in harness/guest/checks.
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
-  add_executable(xtc-core-test memory/handle_pool_test.cpp scheduler/timer_queue_test.cpp
+  add_executable(xtc-core-test
+    io/forecast_test.cpp memory/handle_pool_test.cpp scheduler/timer_queue_test.cpp
     memory/pages_${system}.cpp scheduler/timer_queue.cpp)
   target_link_libraries(xtc-core-test PRIVATE GTest::gtest_main)
   add_test(NAME core-structures COMMAND xtc-core-test)

@@ -44,6 +44,10 @@ concept Substrate = requires(typename S::Context& from, typename S::Context& to,
   // `stack.size`, may fail, and its context must be destroyed from another one.
   { S::owns_stacks } -> std::convertible_to<bool>;
 
+  // True if `swap` and `leave` may be given any uninitialised memory as `from`, and a context needs
+  // no `destroy`.
+  { S::saves_anywhere } -> std::convertible_to<bool>;
+
   // More than sizeof(Context) only when it is known at link time; Context is then alignas(64).
   { S::context_size() } -> std::same_as<std::size_t>;
 
@@ -61,9 +65,6 @@ concept Substrate = requires(typename S::Context& from, typename S::Context& to,
 
   // The same for a context that will never run again, so nothing need be saved.
   S::leave(from, to);
-
-  // Where a suspended context will first touch its stack, for prefetching; null if unknown.
-  { S::saved_stack_pointer(to) } -> std::convertible_to<const void*>;
 };
 
 }  // namespace xtc::substrates

@@ -74,14 +74,6 @@ TEST_F(SubstrateTest, AContextAndItsStackCanBeReusedAfterLeave) {
   EXPECT_EQ(log_, (std::vector{1, 2, 3, 1, 2, 3}));
 }
 
-TEST_F(SubstrateTest, ASuspendedStackPointerIsOnTheStack) {
-  make<log_around_a_suspension>();
-  resume();
-  const auto* sp = static_cast<const std::byte*>(Selected::saved_stack_pointer(fiber_));
-  EXPECT_TRUE(sp == nullptr || (sp > stack_ && sp < stack_ + sizeof stack_));
-  resume();
-}
-
 TEST_F(SubstrateTest, MakeAndLeaveCarryFpControlOnlyIfItIsGuaranteed) {
   constexpr bool kept = Selected::guarantees.fp_control;
   make<log_rounding_then_change_it>(rounding(FE_UPWARD));

@@ -78,7 +78,7 @@ typedef enum xtc_io_op {
   XTC_IO_OP_WRITABLE
 } xtc_io_op_t;
 
-/* Zero it, then fill in what applies. It must stay in place until it is done or abandoned. */
+/* It must stay in place until it is done or abandoned. */
 typedef struct xtc_io_request {
   xtc_io_op_t op;
   int fd; /* Used if `socket` is null. */
@@ -95,6 +95,14 @@ typedef struct xtc_io_request {
 
   void* pending; /* The library's. */
 } xtc_io_request_t;
+
+/* A new request. Fill in what else its operation needs. */
+static inline xtc_io_request_t xtc_io_request(xtc_io_op_t op, int fd, xtc_socket_t* socket,
+                                              int64_t timeout_ns) {
+  const xtc_io_request_t request = {op,         fd, socket, NULL, NULL, 0,
+                                    timeout_ns, 0,  -1,     NULL, 0,    NULL};
+  return request;
+}
 
 /* XTC_TASK_DONE, an error, or XTC_TASK_PENDING: return that, and call again in the next step. */
 XTC_API int xtc_io_step(xtc_task_t* self, xtc_io_request_t* request);

@@ -10,22 +10,11 @@ using namespace xtc::core;
 
 namespace {
 
-xtc_io_request_t request_for(xtc_io_op_t op, int fd, xtc_socket_t* socket, int64_t timeout,
-                             const void* data = nullptr, size_t size = 0) {
-  xtc_io_request_t request{};
-  request.op = op;
-  request.fd = fd;
-  request.socket = socket;
-  request.data = data;
-  request.size = size;
-  request.timeout_ns = timeout;
-  return request;
-}
-
 int read_from(int fd, xtc_socket_t* socket, void* buf, size_t size, size_t* done, int64_t timeout) {
   if (done == nullptr) return XTC_E_INVAL;
-  xtc_io_request_t request = request_for(XTC_IO_OP_READ, fd, socket, timeout, nullptr, size);
+  xtc_io_request_t request = xtc_io_request(XTC_IO_OP_READ, fd, socket, timeout);
   request.buffer = buf;
+  request.size = size;
   *done = 0;
   const int status = perform(request);
   *done = request.done;
@@ -41,7 +30,9 @@ int write_to(int fd, xtc_socket_t* socket, const void* buf, size_t size, size_t*
     }
     xtc_io_request_t request;
     size_t* done;
-  } write{request_for(XTC_IO_OP_WRITE, fd, socket, timeout, buf, size), done};
+  } write{xtc_io_request(XTC_IO_OP_WRITE, fd, socket, timeout), done};
+  write.request.data = buf;
+  write.request.size = size;
   return perform(write.request);
 }
 
@@ -65,7 +56,7 @@ int xtc_write(int fd, const void* buf, size_t size, size_t* done, int64_t timeou
 
 int xtc_accept(int fd, int* client, int64_t timeout_ns) {
   if (client == nullptr) return XTC_E_INVAL;
-  xtc_io_request_t request = request_for(XTC_IO_OP_ACCEPT, fd, nullptr, timeout_ns);
+  xtc_io_request_t request = xtc_io_request(XTC_IO_OP_ACCEPT, fd, nullptr, timeout_ns);
   *client = -1;
   const int status = perform(request);
   *client = request.new_fd;
@@ -73,7 +64,9 @@ int xtc_accept(int fd, int* client, int64_t timeout_ns) {
 }
 
 int xtc_connect(int fd, const sockaddr* address, size_t size, int64_t timeout_ns) {
-  xtc_io_request_t request = request_for(XTC_IO_OP_CONNECT, fd, nullptr, timeout_ns, address, size);
+  xtc_io_request_t request = xtc_io_request(XTC_IO_OP_CONNECT, fd, nullptr, timeout_ns);
+  request.data = address;
+  request.size = size;
   return perform(request);
 }
 
@@ -104,13 +97,14 @@ int xtc_socket_listen(const char* address, uint16_t port, xtc_socket_t** out) {
 }
 
 int xtc_socket_connect(const char* address, uint16_t port, xtc_socket_t** out, int64_t timeout_ns) {
-  xtc_io_request_t request = request_for(XTC_IO_OP_DIAL, -1, nullptr, timeout_ns, address);
+  xtc_io_request_t request = xtc_io_request(XTC_IO_OP_DIAL, -1, nullptr, timeout_ns);
+  request.data = address;
   request.port = port;
   return perform_for_socket(request, out);
 }
 
 int xtc_socket_accept(xtc_socket_t* listener, xtc_socket_t** out, int64_t timeout_ns) {
-  return perform_for_socket(request_for(XTC_IO_OP_ACCEPT, -1, listener, timeout_ns), out);
+  return perform_for_socket(xtc_io_request(XTC_IO_OP_ACCEPT, -1, listener, timeout_ns), out);
 }
 
 // These two are flattened. Where the kernel guards against speculation, a system call leaves the

@@ -12,6 +12,9 @@ namespace {
 constexpr unsigned operations_per_turn = 64;
 constinit thread_local unsigned operations_without_wait = 0;
 
+// Sends are left to the courier only if so many tasks are ready to add to the batch.
+constexpr size_t smallest_batch = 3;
+
 constexpr int64_t nap_ns = 1'000'000;
 constexpr size_t largest_address = 256;
 
@@ -57,10 +60,18 @@ int Operation::advance() {
   const bool counts = will_wait && task_ != nullptr && !has_waited_;
   if (counts && ++operations_without_wait > operations_per_turn) return begin_wait(true);
   status = attempt(will_wait);
+  if (std::exchange(guessing_, false)) socket_->forecast().record(status != XTC_E_AGAIN);
   if (status != XTC_E_AGAIN && status != system::try_later) return status;
   if (!will_wait) return XTC_E_AGAIN;
   if (status == system::try_later) nap_until_ = now() + nap_ns;
-  return begin_wait(false);
+  guessing_ = counts && expects_bytes_by_next_turn();
+  return begin_wait(guessing_);
+}
+
+// If so, the socket has been taken off the poller.
+bool Operation::expects_bytes_by_next_turn() {
+  return request_.op == XTC_IO_OP_READ && socket_ != nullptr && socket_->is_stream() &&
+         socket_->forecast().expects_bytes() && loop_->reactor().stop_watching(fd());
 }
 
 uint32_t Operation::interest() const {
@@ -136,9 +147,8 @@ int Operation::read(bool will_wait) {
 
 int Operation::write(bool will_wait) {
   const std::span bytes(static_cast<const std::byte*>(request_.data), request_.size);
-  // A batch pays only if others are ready to add to it. Alone, a send of our own is quicker.
   if (!std::exchange(started_, true) && will_wait && socket_ != nullptr && loop_ != nullptr &&
-      !loop_->ready.empty()) {
+      loop_->ready.size() >= smallest_batch) {
     if (socket_->post(parcel_.emplace(Parcel{bytes}))) return XTC_E_AGAIN;
     parcel_.reset();
   }

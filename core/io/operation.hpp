@@ -42,6 +42,7 @@ class Operation {
  private:
   int locate();
   bool has_been_closed() const;
+  bool expects_bytes_by_next_turn();
   int begin_wait(bool for_turn_only);
 
   int attempt(bool will_wait);
@@ -65,6 +66,7 @@ class Operation {
   uint64_t identity_ = 0;
   uint32_t incarnation_ = 0;
   bool has_waited_ = false;
+  bool guessing_ = false;  // It waits only for the next turn, on the socket's forecast.
 
   bool started_ = false;  // A connect is under way, or a write has been tried.
   int dialed_ = -1;       // A socket of our own making, until it is handed over.

@@ -125,8 +125,17 @@ uint32_t Reactor::left_to_courier(Stream& stream, uint32_t interest) {
 
 void Reactor::arm_for_next_poll(FdWait& wait) {
   wait.revents = 0;
-  enqueue(due_, wait);
+  enqueue(next_turn_, wait);
   ++waits_;
+}
+
+bool Reactor::stop_watching(int fd) {
+  Slot& slot = *find(fd);
+  if (!slot.waits.empty()) return false;
+  Stream* stream = slot.lease->stream;
+  if (stream != nullptr && stream->filling) courier_->stop_filling(*stream);
+  if (slot.watch.interest != 0) watch(slot, 0);
+  return true;
 }
 
 void Reactor::disarm(FdWait& wait) {

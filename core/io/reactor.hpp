@@ -53,10 +53,11 @@ class Reactor final : Poller::Listener {
   // Calls back what is ready. 0 does not wait, and a negative timeout waits for ever. May return
   // early, as on a signal.
   [[gnu::always_inline]] int poll(int64_t timeout_ns) {
-    if (!due_.empty()) timeout_ns = 0;
+    if (!due_.empty() || !next_turn_.empty()) timeout_ns = 0;
     may_block_ = timeout_ns != 0;
     const int status = poller_->wait(timeout_ns);
     if (!due_.empty()) fire(due_);
+    if (!next_turn_.empty()) fire(next_turn_);
     return status;
   }
 
@@ -70,7 +71,11 @@ class Reactor final : Poller::Listener {
   void disarm(FdWait& wait);
 
   // Arms a wait that fires at the next poll whatever happens: a way to give others their turn.
+  // Closing the descriptor does not hasten it.
   void arm_for_next_poll(FdWait& wait);
+  // Spares the kernel its reports on a leased descriptor, until a wait is next armed. False if
+  // somebody needs them.
+  bool stop_watching(int fd);
 
   // XTC_E_INVAL if `fd` has a lease already.
   int own(int fd, Lease& lease);
@@ -106,7 +111,8 @@ class Reactor final : Poller::Listener {
   Courier* courier_ = nullptr;
   bool may_block_ = false;
   std::vector<std::unique_ptr<Slot, Unmap>> pages_;  // Slots by descriptor, at stable addresses.
-  Queue due_;  // Waits that fire at the next poll, whatever it finds.
+  Queue due_;        // Waits that fire at the next poll, whatever it finds.
+  Queue next_turn_;  // Those of arm_for_next_poll, apart so that a close need not search them.
   std::unique_ptr<Poller> poller_;
 };
 

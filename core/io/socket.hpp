@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "core/io/forecast.hpp"
 #include "core/io/reactor.hpp"
 #include "core/io/system.hpp"
 #include "core/poller/courier.hpp"
@@ -34,6 +35,7 @@ class Socket {
 
   // As system::read_some. If the caller `will_wait`, it may say XTC_E_AGAIN without looking.
   int read(std::span<std::byte> into, size_t& count, bool will_wait);
+  Forecast& forecast() { return forecast_; }
   int check_readable(bool will_wait);
   int write(std::span<const std::byte> bytes, size_t& count);
 
@@ -50,6 +52,7 @@ class Socket {
 
   Stream stream_;
   Lease lease_;
+  Forecast forecast_;
   Inbox* home_ = nullptr;  // Of the loop that has the lease.
   bool is_stream_;
 };

@@ -112,7 +112,7 @@ class HandlePool {
       return;
     }
     if (chunk.free_count == 0) chunk.next_open = std::exchange(open_, &chunk);
-    chunk.free[chunk.free_count++] = static_cast<std::uint8_t>(position);
+    chunk.free[chunk.free_count++] = static_cast<std::uint16_t>(position);
   }
 
   // Visits the objects of every owner, or of one. `visit` may destroy the object that it is given.
@@ -132,7 +132,8 @@ class HandlePool {
   void shrink(std::size_t most_spare) { trim(demand_.end_period(most_spare)); }
 
  private:
-  static constexpr unsigned chunk_size = 256;
+  // So many objects of any size that is a multiple of 8 fill whole pages of 4 KiB.
+  static constexpr unsigned chunk_size = 512;
   static constexpr std::size_t most_chunks = (std::size_t{1} << index_bits) / chunk_size;
 
   // A slot whose generations have run out is spent. It is used again only when no index is left,
@@ -144,7 +145,7 @@ class HandlePool {
     std::uint32_t first_index = 0;
     unsigned free_count = 0;
     unsigned spent_count = 0;
-    std::uint8_t free[chunk_size];
+    std::uint16_t free[chunk_size];
     SlotType slots[chunk_size];
 
     void refill() {

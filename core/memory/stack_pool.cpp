@@ -73,11 +73,12 @@ bool StackPool::grow() noexcept try {
     if (!pages::guard(guard, guard_size(), room)) break;
     std::byte* const base = guard + guard_size();
     const std::size_t size = room - (capacity_ + i) % stagger_positions * cache_line;
-    make_cold(slab->stacks.emplace_back(Stack{{nullptr},
-                                              slab.get(),
-                                              base,
-                                              static_cast<std::uint32_t>(size),
-                                              valgrind::register_stack(base, size)}));
+    Stack& stack = slab->stacks.emplace_back();
+    stack.slab = slab.get();
+    stack.base = base;
+    stack.size = static_cast<std::uint32_t>(size);
+    stack.valgrind_id = valgrind::register_stack(base, size);
+    make_cold(stack);
   }
   if (slab->stacks.empty()) return false;
 

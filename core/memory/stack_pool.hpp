@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/memory/demand.hpp"
@@ -22,6 +23,7 @@ struct Stack {
     Stack* next_free;
     const Task* user;
   };
+  std::intptr_t (*function)(void*);  // the user's
   StackSlab* slab;
   std::byte* base;  // the lowest address; the guard lies below it
   std::uint32_t size;
@@ -58,23 +60,21 @@ class StackPool {
     return true;
   }
 
-  Stack& take(const Task& user) {
-    Stack* stack = warm_;
-    if (stack != nullptr) [[likely]] {
-      warm_ = stack->next_free;
-    } else {
-      stack = &take_cold();
+  Stack& take() {
+    if (warm_ == nullptr) [[unlikely]] {
+      return take_cold();
     }
-    stack->user = &user;
-    return *stack;
+    return *std::exchange(warm_, warm_->next_free);
   }
 
   // Ends the reservation too. The caller may still be running on the stack.
   void give_back(Stack& stack) {
     stack.next_free = warm_;
     warm_ = &stack;
-    reserved_.fall();
+    end_reservation();
   }
+  // For a fiber that leaves its stack to one that has a reservation of its own.
+  void end_reservation() { reserved_.fall(); }
 
   const Demand& demand() const { return reserved_; }
   void shrink(std::size_t most_spare);

@@ -106,7 +106,7 @@ template <class Matches>
                                           std::int64_t timeout) {
   Process* process = process_that_may_receive();
   if (process == nullptr || out == nullptr) return XTC_E_INVAL;
-  return waiting_call([&]() __attribute__((always_inline)) {
+  return waiting_call(*current_loop(), [&]() __attribute__((always_inline)) {
     Message* message = Receiver(*current_task(), *process, timeout).next(matches);
     *out = message == nullptr ? nullptr : message->data();
     if (size != nullptr) *size = message == nullptr ? 0 : message->size;

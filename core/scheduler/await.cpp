@@ -107,5 +107,6 @@ int xtc_await(xtc_task_t* task, intptr_t* result) {
   check_cancel(*self);
   const Task* target = find_local(handle_from(task));
   if (target != nullptr && target->state == Task::State::ended) return report(*target, result);
-  return waiting_call([&] { return await_in_fiber(*self, handle_from(task), result); });
+  return waiting_call(*current_loop(),
+                      [&] { return await_in_fiber(*self, handle_from(task), result); });
 }

@@ -17,7 +17,7 @@ namespace {
 
 [[gnu::noinline]] std::intptr_t call_function(Loop& loop, const Task& self) {
   loop.host.body_return_address = __builtin_extract_return_addr(__builtin_return_address(0));
-  return self.fiber_function(self.argument);
+  return self.stack->function(self.argument);
 }
 
 bool walk_reaches_body() {
@@ -78,15 +78,16 @@ void unwind(Task& self) {
   abandon_frames(*current_loop(), self);
 }
 
-void run_body(Loop& loop, Task& self) {
+std::intptr_t run_body(Loop& loop, Task& self) {
   try {
-    self.result = call_function(loop, self);
+    return call_function(loop, self);
   } catch (const Cancelled&) {
     self.status = XTC_E_ABORTED;
   } catch (...) {
     self.status = XTC_E_INTERNAL;
     report_exception(self.is_process ? "a process" : "a fiber");
   }
+  return 0;
 }
 
 }  // namespace xtc::core

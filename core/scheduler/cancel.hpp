@@ -25,6 +25,6 @@ inline void check_cancel(Task& self) {
 }
 
 // Calls a fiber's function, and is where unwinding ends.
-void run_body(Loop& loop, Task& self);
+std::intptr_t run_body(Loop& loop, Task& self);
 
 }  // namespace xtc::core

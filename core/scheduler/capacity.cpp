@@ -20,8 +20,7 @@ constexpr std::size_t most_spare_between_runs = 1024;
 bool Loop::grow_places() { return resize_places(std::max(places_ * 2, least_places)); }
 
 bool Loop::resize_places(std::size_t places) {
-  places_ = std::min(places_, places);  // in case only one of the two succeeds
-  if (!ready.resize(places) || !timers.resize(places)) return false;
+  if (!timers.resize(places)) return false;
   places_ = places;
   return true;
 }

@@ -50,8 +50,9 @@ inline void notify_waiters(Task& task, int status, std::intptr_t result) {
   }
 }
 
-// Once the task's code has all run.
+// Ends the running task's last turn, once its code has all run.
 [[gnu::always_inline]] inline void Loop::retire(Task& task) {
+  ready.pop(task);
   count(task, -1);
   if (task.cancel_requested) task.status = XTC_E_ABORTED;
   task.state = Task::State::ended;

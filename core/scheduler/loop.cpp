@@ -111,9 +111,9 @@ int Loop::drive() {
 
 void Loop::run_ready() {
   if (ready.empty()) return;
-  next_check_ = ready.popped() + (watches_every_switch() ? 1 : switches_between_checks);
+  next_check_ = ready.position() + (watches_every_switch() ? 1 : switches_between_checks);
   do {
-    Task& task = ready.pop();
+    Task& task = ready.front();
     current = &task;
     if (budget.allowed > 0) budget.turn_started = now();
     if (task.is_fiber()) {
@@ -127,7 +127,7 @@ void Loop::run_ready() {
 
 bool Loop::renew_switches() {
   if (watches_every_switch() || needs_attention()) return false;
-  next_check_ = ready.popped() + switches_between_checks;
+  next_check_ = ready.position() + switches_between_checks;
   return true;
 }
 
@@ -141,16 +141,16 @@ bool Loop::needs_attention() {
 }
 
 bool Loop::poll_is_due(Deadline time) const {
-  const bool ran_enough = ready.popped() - last_poll_position_ >= switches_between_checks / 2;
-  return (ran_enough && ready.has_reached(next_poll_position_)) ||
+  const bool ran_enough = ready.position() - last_poll_position_ >= switches_between_checks / 2;
+  return (ran_enough && ready.position() >= next_poll_position_) ||
          time - polled_at_ >= longest_without_poll;
 }
 
 int Loop::poll(std::int64_t timeout) {
   const int status = reactor_->poll(timeout);
   polled_at_ = now();
-  last_poll_position_ = ready.popped();
-  next_poll_position_ = ready.pushed();
+  last_poll_position_ = ready.position();
+  next_poll_position_ = ready.end_position();
   return status;
 }
 
@@ -210,11 +210,11 @@ void Loop::fire_timers() {
       timers.remove(task);
       if (task.wake == Wake::none) task.wake = Wake::timed_out;
       unpark(task);
-      woken_sleepers_end_ = ready.pushed();
+      woken_sleepers_end_ = ready.end_position();
       continue;
     }
     // A callback must not overtake the sleepers that were due before it.
-    if (!ready.has_reached(woken_sleepers_end_)) return;
+    if (ready.position() < woken_sleepers_end_) return;
     const Callback callback = static_cast<Callback&>(*node);
     cancel_timer(static_cast<Callback&>(*node));
     call_contained("a timer's callback", [&] { callback.function(callback.user); });

@@ -102,6 +102,11 @@ class Loop final : public xtc_loop, public Runner {
   void destroy(Task& task);
   Task* find(Handle handle) const { return TaskPool::find(handle, *inbox_); }
 
+  // Ends the running task's turn, and leaves it out of the queue.
+  void set_aside(Task& task) {
+    task.state = Task::State::parked;
+    ready.pop(task);
+  }
   // Schedules a parked task. A signal that comes while it is queued still counts.
   void wake(Task& task) {
     task.wake = Wake::signalled;
@@ -117,9 +122,11 @@ class Loop final : public xtc_loop, public Runner {
   void cancel_timer(Callback& callback);
 
   // Whether another task may be taken from `ready`, or the loop has something to attend to first.
-  bool may_switch() { return has_switches_left() || renew_switches(); }
-  bool has_switches_left() const { return ready.popped() != next_check_; }
-  void attend_at_next_switch() { next_check_ = ready.popped(); }
+  bool may_switch() { return ready.position() < next_check_ || renew_switches(); }
+  // The same in two parts, for a task whose turn is not over yet.
+  bool turn_is_the_last() const { return ready.position() + 1 >= next_check_; }
+  bool renew_switches();
+  void attend_at_next_switch() { next_check_ = 0; }
   // A wait that does not go through the loop must look for letters itself.
   void open_letters();
   void expect_reply() { mail_is_likely_ = true; }
@@ -129,7 +136,7 @@ class Loop final : public xtc_loop, public Runner {
   Task* current = nullptr;
 
  private:
-  std::size_t next_check_ = 0;  // a position in `ready`
+  RunQueue::Position next_check_ = 0;
 
  public:
   Host host;
@@ -147,7 +154,6 @@ class Loop final : public xtc_loop, public Runner {
   // loop.cpp
   int drive();
   void run_ready();
-  bool renew_switches();
   bool needs_attention();
   bool watches_every_switch() const { return host.sanitized || budget.allowed > 0; }
   bool poll_is_due(Deadline time) const;
@@ -179,15 +185,15 @@ class Loop final : public xtc_loop, public Runner {
   // Only the owner writes these two.
   std::atomic<std::size_t> live_{0};
   std::atomic<std::size_t> live_fibers_{0};
-  std::size_t places_ = 0;  // the room in `ready` and in `timers`
+  std::size_t places_ = 0;  // the room in `timers`
   bool closing_ = false;
   bool wound_down_before_ = false;
   const void* home_thread_ = nullptr;  // where the started fibers must stay
 
   Deadline polled_at_ = 0;
-  std::size_t next_poll_position_ = 0;
-  std::size_t last_poll_position_ = 0;
-  std::size_t woken_sleepers_end_ = 0;
+  RunQueue::Position next_poll_position_ = 0;
+  RunQueue::Position last_poll_position_ = 0;
+  RunQueue::Position woken_sleepers_end_ = 0;
   Deadline shrink_at_ = never;
   bool mail_is_likely_ = false;
   unsigned spins_to_skip_ = 0;

@@ -55,11 +55,11 @@ std::string_view describe_overflow(const void* address, OverflowText& text) {
     out.add("\")");
   } else {
     out.add(" (function 0x");
-    out.add(reinterpret_cast<std::uintptr_t>(fiber->fiber_function), 16);
+    out.add(reinterpret_cast<std::uintptr_t>(fiber->stack->function), 16);
     out.add(")");
   }
   out.add(": its stack is ");
-  out.add(substrate_owns_stacks ? fiber->system_stack_size : fiber->stack->pool().stack_size(), 10);
+  out.add(substrate_owns_stacks ? fiber->stack->size : fiber->stack->pool().stack_size(), 10);
   out.add(" bytes; xtc_set_stack_size gives fibers more\n");
   return out.view();
 }

@@ -15,7 +15,7 @@ namespace xtc::core {
   self.wake = Wake::none;
   if (deadline != never) loop.timers.add(self, deadline);
   do {
-    self.state = Task::State::parked;
+    loop.set_aside(self);
     suspend(loop, self);
     if (cancel_is_due(self)) self.wake = Wake::cancelled;
   } while (self.wake == Wake::none);

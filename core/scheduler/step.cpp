@@ -1,5 +1,6 @@
 #include "core/scheduler/step.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "core/scheduler/blocks.hpp"
@@ -9,31 +10,52 @@
 #include "core/scheduler/park.hpp"
 
 namespace xtc::core {
+
+// A step task's waits for a descriptor and for another task. It has these only around such a wait.
+struct StepParks {
+  StepParks() {}  // NOLINT(modernize-use-equals-default): which would have the waits zeroed first
+
+  std::optional<FdWait> descriptor;
+  std::optional<Join> join;
+  int awaited_status = XTC_E_AGAIN;  // what came of the last join
+  std::intptr_t awaited_result = 0;
+};
+
 namespace {
 
-void withdraw_descriptor(Loop& loop, Task::StepParks& parks) {
-  if (parks.descriptor == nullptr) return;
-  loop.reactor().disarm(*parks.descriptor);
-  delete_block(std::exchange(parks.descriptor, nullptr));
+// Null if memory has run out.
+StepParks* parks_of(Task& task) {
+  if (task.parks == nullptr) task.parks = new_block<StepParks>();
+  return task.parks;
 }
 
-void withdraw_join(Task::StepParks& parks) {
-  parks.awaited_status = XTC_E_AGAIN;
-  if (parks.join == nullptr) return;
-  parks.awaited_status = parks.join->status;
-  parks.awaited_result = parks.join->result;
-  delete_block(std::exchange(parks.join, nullptr));
+[[gnu::noinline]] void withdraw(Loop& loop, StepParks& parks) {
+  if (parks.descriptor) loop.reactor().disarm(*parks.descriptor);
+  parks.awaited_status = parks.join ? parks.join->status : XTC_E_AGAIN;
+  parks.awaited_result = parks.join ? parks.join->result : 0;
+  parks.descriptor.reset();
+  parks.join.reset();
 }
 
-[[gnu::always_inline]] inline void withdraw_parks(Loop& loop, Task& task) {
+[[gnu::always_inline]] inline void withdraw_waits(Loop& loop, Task& task) {
   if (task.timer_is_set()) loop.timers.remove(task);
-  withdraw_descriptor(loop, task.parks);
-  withdraw_join(task.parks);
-  if (std::exchange(task.parks.in_open_wait, false)) --loop.open_waits;
+  if (task.parks != nullptr) withdraw(loop, *task.parks);
+  if (task.awaits_waker) {
+    task.awaits_waker = false;
+    --loop.open_waits;
+  }
+}
+
+void drop_unused_parks(Task& task) {
+  if (task.parks != nullptr && !task.parks->descriptor && !task.parks->join) {
+    delete_block(std::exchange(task.parks, nullptr));
+  }
 }
 
 void open_wait_if_wakeable(Loop& loop, Task& task) {
-  if (task.parks.has_waker && !std::exchange(task.parks.in_open_wait, true)) ++loop.open_waits;
+  if (!task.has_waker || task.awaits_waker) return;
+  task.awaits_waker = true;
+  ++loop.open_waits;
 }
 
 // The running step task, if `self` is its handle.
@@ -46,7 +68,7 @@ Task* running_step(xtc_task_t* self) {
 }  // namespace
 
 void run_step(Loop& loop, Task& task) {
-  withdraw_parks(loop, task);
+  withdraw_waits(loop, task);
   task.wake = Wake::none;
   int verdict = XTC_TASK_DONE;
   if (!cancel_is_due(task)) {
@@ -57,22 +79,24 @@ void run_step(Loop& loop, Task& task) {
     }
   }
 
+  drop_unused_parks(task);
   if (verdict == XTC_TASK_PENDING && task.wake == Wake::none && !cancel_is_due(task)) {
-    task.state = Task::State::parked;
+    loop.set_aside(task);
     open_wait_if_wakeable(loop, task);
   } else if (verdict == XTC_TASK_PENDING || verdict == XTC_TASK_RESCHED) {
-    loop.ready.push(task);
+    loop.ready.rotate(task);
   } else {
     if (verdict != XTC_TASK_DONE) task.status = XTC_E_INVAL;
-    task.result = 0;
     clean_up(task);
-    withdraw_parks(loop, task);
+    withdraw_waits(loop, task);
+    drop_unused_parks(task);
+    task.result = 0;
     loop.retire(task);
   }
 }
 
 void note_waker(Loop* loop, Task& task) {
-  task.parks.has_waker = true;
+  task.has_waker = true;
   if (task.state == Task::State::parked) open_wait_if_wakeable(*loop, task);
 }
 
@@ -89,37 +113,32 @@ int xtc_task_park_on_timer(xtc_task_t* self, int64_t ns) {
 
 int xtc_task_park_on_fd(xtc_task_t* self, int fd, uint32_t interest) {
   Task* task = running_step(self);
-  if (task == nullptr || task->parks.descriptor != nullptr) return XTC_E_INVAL;
-  FdWait* wait = new_block<FdWait>();
-  if (wait == nullptr) return XTC_E_NOMEM;
-  const int status = arm_for(*task, *wait, fd, interest);
-  if (status == XTC_OK) {
-    task->parks.descriptor = wait;
-  } else {
-    delete_block(wait);
-  }
+  if (task == nullptr) return XTC_E_INVAL;
+  StepParks* parks = parks_of(*task);
+  if (parks == nullptr) return XTC_E_NOMEM;
+  if (parks->descriptor) return XTC_E_INVAL;
+  const int status = arm_for(*task, parks->descriptor.emplace(), fd, interest);
+  if (status != XTC_OK) parks->descriptor.reset();
   return status;
 }
 
 int xtc_task_park_on_task(xtc_task_t* self, xtc_task_t* other) {
   Task* task = running_step(self);
-  if (task == nullptr || task->parks.join != nullptr) return XTC_E_INVAL;
-  Join* join = new_block<Join>(*current_loop(), *task);
-  if (join == nullptr) return XTC_E_NOMEM;
-  const int status = join->begin(handle_from(other));
-  if (status == XTC_OK) {
-    task->parks.join = join;
-  } else {
-    delete_block(join);
-  }
+  if (task == nullptr) return XTC_E_INVAL;
+  StepParks* parks = parks_of(*task);
+  if (parks == nullptr) return XTC_E_NOMEM;
+  if (parks->join) return XTC_E_INVAL;
+  const int status = parks->join.emplace(*current_loop(), *task).begin(handle_from(other));
+  if (status != XTC_OK) parks->join.reset();
   return status;
 }
 
 int xtc_task_awaited(xtc_task_t* self, intptr_t* result) {
   const Task* task = running_step(self);
   if (task == nullptr) return XTC_E_INVAL;
-  if (task->parks.awaited_status == XTC_OK && result != nullptr) {
-    *result = task->parks.awaited_result;
+  if (task->parks == nullptr) return XTC_E_AGAIN;
+  if (task->parks->awaited_status == XTC_OK && result != nullptr) {
+    *result = task->parks->awaited_result;
   }
-  return task->parks.awaited_status;
+  return task->parks->awaited_status;
 }

@@ -40,7 +40,7 @@ class Storage {
     task->handle_kept = recipe.keep_handle;
     if (recipe.fiber_function == nullptr) {
       task->step_function = recipe.step_function;
-      task->parks = {nullptr, nullptr, 0, XTC_E_AGAIN, false, false};
+      task->parks = nullptr;
       return task;
     }
     task->form = Task::Form::new_fiber;

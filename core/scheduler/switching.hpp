@@ -11,20 +11,20 @@ int with_thread_context(Loop& loop, int (*body)(Loop&));
 // From the loop's own stack. Returns when some fiber switches back to it.
 void resume_fiber(Loop& loop, Task& fiber);
 
-// From a fiber that has parked. Returns when it has been scheduled again.
+// From a fiber whose turn in the run queue has been ended. Returns when it has the next one.
 void suspend(Loop& loop, Task& self);
 
 // Gives back `status`. As a tail call, it returns from the caller without the return predictor.
 int return_unpredicted(int status);
 
-// The whole body of a function that may suspend: `return waiting_call([&] { ... });`.
+// The whole body of a function that may suspend: `return waiting_call(loop, [&] { ... });`.
 //
 // After a switch, the processor expects a return to where the *previous* fiber made its call. If
 // this fiber called from the same place, that is right, and stays right all the way up. If not, the
 // miss costs more than the switch, and the branch predictor guesses better.
 template <class Wait>
-[[gnu::always_inline]] inline int waiting_call(Wait wait) {
-  current_loop()->host.latest_caller = __builtin_return_address(0);
+[[gnu::always_inline]] inline int waiting_call(Loop& loop, Wait wait) {
+  loop.host.latest_caller = __builtin_return_address(0);
   const int status = wait();
   if (current_loop()->host.latest_caller == __builtin_return_address(0)) [[likely]] {
     return status;

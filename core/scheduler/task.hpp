@@ -16,8 +16,7 @@
 namespace xtc::core {
 
 struct Deferred;
-struct FdWait;
-class Join;
+struct StepParks;
 
 // Somebody who is told when a task ends.
 struct Waiter : Ring<Waiter>::Node {
@@ -37,15 +36,6 @@ struct Task : TimerNode {
   enum class Form : std::uint8_t { started_fiber, new_fiber, step };
   enum class State : std::uint8_t { runnable, parked, ended };  // runnable: queued or running
 
-  struct StepParks {
-    FdWait* descriptor;
-    Join* join;
-    std::intptr_t awaited_result;
-    int awaited_status;
-    bool has_waker;
-    bool in_open_wait;
-  };
-
   Task() : TimerNode(Kind::task) {}
 
   bool is_fiber() const { return form != Form::step; }
@@ -58,34 +48,37 @@ struct Task : TimerNode {
   bool handle_kept : 1 = false;
   bool from_depot : 1 = false;
   bool is_process : 1 = false;
-  bool has_permit : 1 = false;  // a fiber's waker fired
-  bool awaits_permit : 1 = false;
+  bool has_waker : 1 = false;   // a step task's has been handed out
+  bool has_permit : 1 = false;  // a fiber's waker has fired
+  bool awaits_waker : 1 = false;
   bool is_cleaning_up : 1 = false;  // its defers may wait, whatever a cancel says
   std::int8_t status = XTC_OK;
   std::uint16_t holds = 0;
   std::uint32_t index = 0;
+  Task* next_ready = nullptr;
+
+  // In these two, a task has the member for its form.
   union {
-    std::byte context[32];  // a fiber's, or a pointer to it if the substrate's is larger
-    StepParks parks;
+    void* context;           // a started fiber's, or any fiber's if the substrate owns the stacks
+    StackPool* reservation;  // a new fiber's
+    StepParks* parks;        // a step task's, or null
+  };
+  union {
+    Stack* stack;
+    xtc_coro_fn fiber_function;
+    xtc_task_fn step_function;
   };
 
   union {
-    xtc_coro_fn fiber_function;
-    xtc_task_fn step_function;
-    std::intptr_t result;  // once the function has returned
+    void* argument;
+    std::intptr_t result;  // once the clean-up is over
   };
-  void* argument = nullptr;
   void (*on_end)(void* argument) = nullptr;
-  union {
-    StackPool* reservation;         // until the fiber starts
-    Stack* stack;                   // from then on
-    std::size_t system_stack_size;  // instead, where the substrate owns the stacks
-  };
   Deferred* deferred = nullptr;
   Ring<Waiter> waiters;
 };
 
-static_assert(sizeof(Task) <= 96, "a parked stackless fiber has 256 bytes in all");
+static_assert(sizeof(Task) <= 72, "a parked stackless fiber has 256 bytes in all");
 
 class TaskSlot : public Slot {
  public:

@@ -11,7 +11,7 @@ namespace {
 
 int wake_by_waker(Loop* loop, Task& task) {
   if (task.is_fiber()) task.has_permit = true;
-  const bool listening = task.is_fiber() ? task.awaits_permit : loop != nullptr;
+  const bool listening = task.is_fiber() ? task.awaits_waker : loop != nullptr;
   if (listening) loop->wake(task);
   return XTC_OK;
 }
@@ -40,9 +40,9 @@ int xtc_park(int64_t timeout) {
   if (timeout == 0) {
     current_loop()->open_letters();
   } else if (!self->has_permit) {
-    self->awaits_permit = true;
+    self->awaits_waker = true;
     park_openly(*self, deadline_after(timeout));
-    self->awaits_permit = false;
+    self->awaits_waker = false;
   }
   check_cancel(*self);
   if (!self->has_permit) return XTC_E_AGAIN;

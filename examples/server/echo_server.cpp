@@ -9,10 +9,6 @@
 
 namespace {
 
-const char* reason(const xtc::Error& error) {
-  return error.code() == XTC_E_IO ? std::strerror(error.os_error()) : error.what();
-}
-
 void echo(const xtc::Socket& client) {
   char buffer[2048];
   try {
@@ -28,7 +24,7 @@ void serve(const xtc::Socket& listener) {
       xtc::spawn([client = listener.accept()] { echo(client); }).detach();
     } catch (const xtc::Error& error) {
       // Out of descriptors or memory. New clients stay in the kernel's queue until others leave.
-      std::fprintf(stderr, "cannot take a client: %s\n", reason(error));
+      std::fprintf(stderr, "cannot take a client: %s\n", error.what());
       xtc::sleep_for(std::chrono::milliseconds(100));
     }
   }
@@ -57,6 +53,6 @@ int main(int argc, char** argv) try {
   std::fflush(stdout);
   loop.spawn([&] { serve(listener); }).get();
 } catch (const xtc::Error& error) {
-  std::fprintf(stderr, "echo_server: %s\n", reason(error));
+  std::fprintf(stderr, "echo_server: %s\n", error.what());
   return 1;
 }

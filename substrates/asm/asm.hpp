@@ -19,12 +19,11 @@ namespace xtc::substrates {
 template <bool keep_fp_control>
 struct BasicAsm {
   using Context = port::Context;
-  static_assert(sizeof(Context) <= 32 && alignof(Context) == alignof(void*),
-                "the runtime embeds a context in the hot part of each task");
 
   static constexpr const char* name = keep_fp_control ? "asm" : "asm-lean";
   static constexpr Guarantees guarantees{.fp_control = keep_fp_control};
   static constexpr bool owns_stacks = false;
+  static constexpr bool saves_anywhere = true;
 
   static constexpr std::size_t context_size() { return sizeof(Context); }
   static void adopt_thread(Context& context) { context.sp = nullptr; }
@@ -48,8 +47,6 @@ struct BasicAsm {
 #ifdef XTC_PORT_RETURNS_BY_JUMP
   [[gnu::always_inline]] static int return_by_jump(int value) { return xtc_asm_return(value); }
 #endif
-
-  static const void* saved_stack_pointer(const Context& context) { return context.sp; }
 };
 
 using Asm = BasicAsm<true>;

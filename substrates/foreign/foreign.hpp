@@ -13,10 +13,10 @@ struct Base {
   // What the ABI asks of any switch. The checks find out whether this one delivers it.
   static constexpr Guarantees guarantees{.fp_control = true};
   static constexpr bool owns_stacks = false;
+  static constexpr bool saves_anywhere = false;
 
   static void release_thread(auto&) {}
   static void destroy(auto&) {}
-  static const void* saved_stack_pointer(const auto&) { return nullptr; }
 };
 
 // A user's `make` takes no floating-point control, but may capture the caller's. Installing it

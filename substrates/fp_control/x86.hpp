@@ -15,8 +15,6 @@ struct FpControl {
     return now;
   }
 
-  [[gnu::always_inline]] void install() const { replace(current()); }
-
   // Both units store only to memory, so a switch has them write straight into its context.
   [[gnu::always_inline]] void save() {
     if (has_sse()) asm volatile("stmxcsr %0" : "=m"(mxcsr));
@@ -32,7 +30,7 @@ struct FpControl {
   }
 
   // The same when that is not known. It avoids stmxcsr, the slowest instruction here.
-  [[gnu::always_inline]] void overwrite() const {
+  [[gnu::always_inline]] void install() const {
     std::uint16_t installed;
     asm volatile("fnstcw %0" : "=m"(installed));
     load_mxcsr();

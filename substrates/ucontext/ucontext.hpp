@@ -19,6 +19,7 @@ struct Ucontext {
   static constexpr const char* name = "ucontext";
   static constexpr Guarantees guarantees{.fp_control = true};
   static constexpr bool owns_stacks = false;
+  static constexpr bool saves_anywhere = false;
 
   static constexpr std::size_t context_size() { return sizeof(Context); }
   static void adopt_thread(Context&);
@@ -35,8 +36,6 @@ struct Ucontext {
     mine.install();
   }
   [[gnu::always_inline]] static void leave(Context&, Context& to) { setcontext(&to.registers); }
-
-  static const void* saved_stack_pointer(const Context&) { return nullptr; }
 };
 
 }  // namespace xtc::substrates

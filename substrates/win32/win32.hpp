@@ -16,6 +16,7 @@ struct Win32 {
   static constexpr const char* name = "win32";
   static constexpr Guarantees guarantees{.fp_control = true};
   static constexpr bool owns_stacks = true;
+  static constexpr bool saves_anywhere = false;
 
   static constexpr std::size_t context_size() { return sizeof(Context); }
   static void adopt_thread(Context& context);
@@ -27,8 +28,6 @@ struct Win32 {
 
   static void swap(Context& from, Context& to);
   static void leave(Context& from, Context& to);
-
-  static const void* saved_stack_pointer(const Context&) { return nullptr; }
 };
 
 }  // namespace xtc::substrates

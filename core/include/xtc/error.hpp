@@ -1,12 +1,17 @@
 // How the C++ API reports failure and takes time.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "libxtc's C++ API needs C++20: compile with -std=c++20"
+#endif
+
 #include <xtc.h>
 
 #include <cerrno>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <exception>
 
 namespace xtc {
@@ -14,15 +19,21 @@ namespace xtc {
 // A failed call. `code` is one of XTC_E_*; with XTC_E_IO, `os_error` is the errno.
 class XTC_API Error : public std::exception {
  public:
-  explicit Error(int code) noexcept : code_(code), os_error_(code == XTC_E_IO ? errno : 0) {}
+  // `cause` is static text that says more than the code does.
+  explicit Error(int code, const char* cause = nullptr) noexcept
+      : code_(code), os_error_(code == XTC_E_IO ? errno : 0), cause_(cause) {}
 
   int code() const noexcept { return code_; }
   int os_error() const noexcept { return os_error_; }
-  const char* what() const noexcept override { return xtc_strerror(code_); }
+  const char* what() const noexcept override {
+    if (cause_ != nullptr) return cause_;
+    return os_error_ != 0 ? std::strerror(os_error_) : xtc_strerror(code_);
+  }
 
  private:
   int code_;
   int os_error_;
+  const char* cause_;
 };
 
 // What unwinds a cancelled fiber. It is no std::exception, so that ordinary handlers let it pass.
@@ -71,6 +82,12 @@ inline void check(int code) {
   if (code < 0) [[unlikely]] {
     throw Error(code);
   }
+}
+
+// For calls where XTC_E_INVAL has one cause.
+inline void check(int code, const char* invalid_argument) {
+  if (code == XTC_E_INVAL) throw Error(code, invalid_argument);
+  check(code);
 }
 
 // For calls where XTC_E_AGAIN is an answer, not a failure.

@@ -8,7 +8,7 @@
 
 #include <concepts>
 #include <memory>
-#include <optional>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -41,35 +41,34 @@ struct Closure : Cached {
   F function;
 };
 
+// A fiber whose function is the body of its outcome.
 template <class F>
-class FiberBody final : public Outcome<ResultOf<F>> {
+class FiberBody {
  public:
-  explicit FiberBody(F function) : function_(std::move(function)) {}
-
   // Hands a new body to spawn_fiber(fn, arg, on_end, out).
   template <class SpawnFiber>
   static Task<ResultOf<F>> launch(F function, SpawnFiber spawn_fiber) {
-    auto body = std::make_unique<FiberBody>(std::move(function));
-    xtc_task_t* handle = nullptr;
-    check(spawn_fiber(run, body.get(), end, &handle));
-    return {handle, body.release()};
+    OutcomeShare<ResultOf<F>> outcome(&Head::template create<alignof(F)>(sizeof(F)));
+    void* body = new (outcome->template body<alignof(F)>()) F(std::move(function));
+    return {*outcome.release(), [&](xtc_task_t** out) { return spawn_fiber(run, body, end, out); },
+            [&] { end(body); }};
   }
 
  private:
-  static std::intptr_t run(void* self) {
-    auto& body = *static_cast<FiberBody*>(self);
-    body.capture(*body.function_);
+  using Head = Outcome<ResultOf<F>>;
+
+  static Head& outcome_of(void* body) { return Head::template of_body<alignof(F)>(body); }
+
+  static std::intptr_t run(void* body) {
+    outcome_of(body).capture(*static_cast<F*>(body));
     return 0;
   }
 
   // The captures go when the fiber ends, not when its handle does.
-  static void end(void* self) {
-    auto& body = *static_cast<FiberBody*>(self);
-    body.function_.reset();
-    body.let_go();
+  static void end(void* body) {
+    std::destroy_at(static_cast<F*>(body));
+    outcome_of(body).let_go();
   }
-
-  std::optional<F> function_;
 };
 
 }  // namespace detail

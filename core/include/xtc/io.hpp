@@ -92,12 +92,14 @@ class Socket {
   }
   static Socket listen(const char* address, std::uint16_t port) {
     Socket socket;
-    detail::check(xtc_socket_listen(address, port, &socket.handle_));
+    detail::check(xtc_socket_listen(address, port, &socket.handle_),
+                  "the address to listen on must be numeric, IPv4 or IPv6");
     return socket;
   }
   static Socket connect(const char* address, std::uint16_t port, Timeout timeout = forever) {
     Socket socket;
-    detail::check(xtc_socket_connect(address, port, &socket.handle_, timeout.ns()));
+    detail::check(xtc_socket_connect(address, port, &socket.handle_, timeout.ns()),
+                  "connect needs a numeric IPv4 or IPv6 address, and a caller that can wait");
     return socket;
   }
 
@@ -159,13 +161,9 @@ struct Target {
 
   xtc_io_request_t request(xtc_io_op_t op, Timeout timeout, const void* data = nullptr,
                            std::size_t size = 0) const noexcept {
-    xtc_io_request_t request{};
-    request.op = op;
-    request.fd = fd;
-    request.socket = socket;
+    xtc_io_request_t request = xtc_io_request(op, fd, socket, timeout.ns());
     request.data = data;
     request.size = size;
-    request.timeout_ns = timeout.ns();
     return request;
   }
 

@@ -108,7 +108,9 @@ class Loop : public LoopRef {
  private:
   static xtc_loop_t* create(const char* poller) {
     xtc_loop_t* loop = nullptr;
-    detail::check(xtc_loop_init_with(&loop, poller));
+    detail::check(xtc_loop_init_with(&loop, poller),
+                  "unknown poller, given here or in XTC_POLLER: io_uring, epoll, kqueue, iocp and "
+                  "poll are known");
     return loop;
   }
 };

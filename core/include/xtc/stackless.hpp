@@ -119,14 +119,26 @@ struct Awaiter {
   Held wait;
 };
 
+// A frame is the body of its outcome, and is let go last of all: after the parameters. Both GCC and
+// Clang give a coroutine the address of its allocation.
 template <class T>
-struct PromiseBase : Cached {
-  OutcomeShare<T> outcome;
+struct PromiseBase {
+  static void* operator new(std::size_t size) {
+    return Outcome<T>::template create<block_alignment>(size).template body<block_alignment>();
+  }
+  static void operator delete(void* frame) noexcept { outcome_of(frame).let_go(); }
+  static Outcome<T>& outcome_of(void* frame) noexcept {
+    return Outcome<T>::template of_body<block_alignment>(frame);
+  }
+  Outcome<T>& outcome() noexcept {
+    return outcome_of(std::coroutine_handle<PromiseBase>::from_promise(*this).address());
+  }
+
   Wait* wait = nullptr;
 
   std::suspend_always initial_suspend() const noexcept { return {}; }
   std::suspend_always final_suspend() const noexcept { return {}; }
-  void unhandled_exception() noexcept { outcome->set_exception(); }
+  void unhandled_exception() noexcept { outcome().set_exception(); }
 
   template <class U>
   Awaiter<TaskWait<U>> await_transform(Task<U>& task) {
@@ -150,13 +162,13 @@ template <class T>
 struct Returning : PromiseBase<T> {
   template <std::convertible_to<T> U = T>
   void return_value(U&& value) {
-    this->outcome->set_value(std::forward<U>(value));
+    this->outcome().set_value(std::forward<U>(value));
   }
 };
 
 template <>
 struct Returning<void> : PromiseBase<void> {
-  void return_void() { outcome->set_value(); }
+  void return_void() { outcome().set_value(); }
 };
 
 }  // namespace detail
@@ -179,15 +191,10 @@ class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
   template <class SpawnStep>
   Task<T> launch(SpawnStep spawn_step) && {
     if (!frame_) throw Error(XTC_E_INVAL);
-    auto outcome = std::make_unique<detail::Outcome<T>>();
-    // Set before the spawn, since another thread may run the frame at once.
-    frame_.promise().outcome.reset(outcome.get());
-    xtc_task_t* handle = nullptr;
-    const int code = spawn_step(step, frame_.address(), end, &handle);
-    if (code == XTC_OK) frame_ = {};
-    Task<T> task(handle, outcome.release());
-    detail::check(code);
-    return task;
+    auto& outcome = frame_.promise().outcome();
+    void* frame = std::exchange(frame_, {}).address();
+    return {outcome, [&](xtc_task_t** out) { return spawn_step(step, frame, end, out); },
+            [&] { end(frame); }};
   }
 
  private:
@@ -205,12 +212,7 @@ class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
     return wait->state();
   }
 
-  // The parameters are destroyed after the promise, and the task is done only when they are gone.
-  static void end(void* address) {
-    const Frame frame = Frame::from_address(address);
-    const detail::OutcomeShare<T> outcome = std::move(frame.promise().outcome);
-    frame.destroy();
-  }
+  static void end(void* address) { Frame::from_address(address).destroy(); }
 
   Frame frame_;
 };

@@ -2,16 +2,9 @@
 #pragma once
 
 #include <xtc_async.h>
+#include <xtc/detail/outcome.hpp>
 #include <xtc/error.hpp>
 
-#include <atomic>
-#include <cstddef>
-#include <cstdio>
-#include <exception>
-#include <memory>
-#include <new>
-#include <optional>
-#include <type_traits>
 #include <utility>
 
 namespace xtc {
@@ -30,98 +23,6 @@ class CancelHold {
   bool held_;
 };
 
-namespace detail {
-
-// A base for objects that come from the loop's block cache.
-struct Cached {
-  static void* operator new(std::size_t size) {
-    void* block = xtc_block_alloc(size);
-    if (block == nullptr) throw Error(XTC_E_NOMEM);
-    return block;
-  }
-  static void operator delete(void* block, std::size_t size) noexcept {
-    xtc_block_free(block, size);
-  }
-  static void* operator new(std::size_t size, std::align_val_t alignment) {
-    return ::operator new(size, alignment);
-  }
-  static void operator delete(void* block, std::align_val_t alignment) noexcept {
-    ::operator delete(block, alignment);
-  }
-};
-
-// A function's value or exception, on its way to another stack or thread.
-template <class T>
-class Result {
- public:
-  template <class F>
-  void capture(F&& function) {
-    try {
-      if constexpr (std::is_void_v<T>) {
-        std::forward<F>(function)();
-        set_value();
-      } else {
-        set_value(std::forward<F>(function)());
-      }
-    } catch (const Cancelled&) {
-      throw;
-    } catch (...) {
-      set_exception();
-    }
-  }
-
-  template <class... Value>
-  void set_value(Value&&... value) {
-    value_.emplace(std::forward<Value>(value)...);
-  }
-  void set_exception() noexcept { exception_ = std::current_exception(); }
-  bool has_exception() const noexcept { return exception_ != nullptr; }
-
-  // With neither a value nor an exception, the function was cancelled.
-  T take() {
-    if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
-    if (!value_) throw Error(XTC_E_ABORTED);
-    if constexpr (!std::is_void_v<T>) return std::move(*value_);
-  }
-
- private:
-  struct Nothing {};
-  std::exception_ptr exception_;
-  std::optional<std::conditional_t<std::is_void_v<T>, Nothing, T>> value_;
-};
-
-// The result that a task and its handle share. The last of the two to let go frees it.
-template <class T>
-class Outcome : public Result<T>, public Cached {
- public:
-  virtual ~Outcome() {
-    if (this->has_exception()) std::fputs("xtc: nobody took a task's exception\n", stderr);
-  }
-
-  bool other_is_gone() const noexcept {
-    return other_is_gone_.load(std::memory_order_acquire) != 0;
-  }
-  void let_go() noexcept {
-    if (other_is_gone() || other_is_gone_.exchange(1, std::memory_order_acq_rel) != 0) delete this;
-  }
-
- private:
-  // Word-sized, since g++ 12 needs libatomic to exchange a byte on RISC-V.
-  std::atomic<int> other_is_gone_{0};
-};
-
-struct LetGo {
-  template <class T>
-  void operator()(Outcome<T>* outcome) const noexcept {
-    outcome->let_go();
-  }
-};
-
-template <class T>
-using OutcomeShare = std::unique_ptr<Outcome<T>, LetGo>;
-
-}  // namespace detail
-
 // Owns a task: when the handle goes, the task is cancelled and waited for, so that it can safely
 // borrow the owner's locals. Where waiting is impossible (in a stackless fiber or a timer callback)
 // it is only cancelled. `detach` lets it run on.
@@ -129,8 +30,14 @@ template <class T = void>
 class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
  public:
   Task() = default;
-  Task(xtc_task_t* handle, detail::Outcome<T>* outcome) noexcept
-      : handle_(handle), outcome_(outcome) {}
+  // For `spawn`. spawn(&handle) starts a task that has the outcome's first share; if it fails,
+  // abandon() lets go of that share.
+  Task(detail::Outcome<T>& outcome, auto spawn, auto abandon) : outcome_(&outcome) {
+    outcome.share();
+    const int code = spawn(&handle_);
+    if (code != XTC_OK) abandon();
+    detail::check(code);
+  }
   Task(Task&& other) noexcept
       : handle_(std::exchange(other.handle_, nullptr)), outcome_(std::move(other.outcome_)) {}
   Task& operator=(Task other) noexcept {
@@ -155,10 +62,11 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
     if (code != XTC_E_ABORTED) detail::check(code);
   }
 
-  // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled.
+  // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled,
+  // and Error(XTC_E_INVAL) if the value or exception has been taken already.
   T get() {
     wait();
-    if (!outcome_->has_exception() && cancelled()) throw Error(XTC_E_ABORTED);
+    if (!outcome_->exception() && cancelled()) throw Error(XTC_E_ABORTED);
     return outcome_->take();
   }
 

@@ -1,5 +1,8 @@
 // Fibers, timers, processes and the executor through the C++ API.
+#include <cerrno>
+#include <cstring>
 #include <memory>
+#include <string>
 
 #include "harness/guest/checks/cxx/support.hpp"
 
@@ -24,6 +27,32 @@ CHECK("fiber/cxx-results", "A task gives a typed result, which may be move-only 
   REQUIRE_EQ(aligned.get(), 7);
   REQUIRE(aligned.done() && !aligned.cancelled());
   REQUIRE_EQ(error_of([] { Task<int>().get(); }), XTC_E_INVAL);
+}
+
+CHECK("fiber/cxx-taken-once", "A second get() of a value or exception is an error") {
+  const Loop loop;
+  Task<std::unique_ptr<int>> value = loop.spawn([] { return std::make_unique<int>(3); });
+  REQUIRE(*value.get() == 3);
+  REQUIRE_EQ(error_of([&] { value.get(); }), XTC_E_INVAL);
+  Task<> thrower = loop.spawn([] { throw 5; });
+  REQUIRE_EQ(thrown_by([&] { thrower.get(); }), 5);
+  REQUIRE_EQ(error_of([&] { thrower.get(); }), XTC_E_INVAL);
+  Task<> plain = loop.spawn([] {});
+  for (int i = 0; i < 2; ++i) REQUIRE_OK(error_of([&] { plain.get(); }));
+}
+
+std::string message_of(auto call) try {
+  call();
+  return "";
+} catch (const Error& error) {
+  return error.what();
+}
+
+CHECK("fiber/cxx-error-text", "An Error's text names its cause") {
+  errno = EMFILE;
+  REQUIRE_EQ(message_of([] { throw Error(XTC_E_IO); }), std::strerror(EMFILE));
+  REQUIRE(message_of([] { Loop{"uring"}; }).starts_with("unknown poller"));
+  REQUIRE(message_of([] { Socket::listen("localhost", 0); }).find("numeric") != std::string::npos);
 }
 
 CHECK("fiber/cxx-exception", "An exception is carried to the awaiter") {

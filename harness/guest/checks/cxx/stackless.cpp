@@ -93,6 +93,30 @@ CHECK("stackless/long-chain", "A chain of 5,000 awaits needs no stack") {
   REQUIRE_EQ(loop.spawn(count_down(5000)).get(), 5000);
 }
 
+// Notes whether it was ever made at an address that does not suit it.
+struct alignas(128) WideResult {
+  WideResult() = default;
+  WideResult(WideResult&& other) noexcept {
+    const volatile auto address = reinterpret_cast<std::uintptr_t>(this);
+    misaligned = other.misaligned || address % alignof(WideResult) != 0;
+  }
+  bool misaligned = false;
+};
+
+Stackless<WideResult> hand_on(WideResult* result) { co_return std::move(*result); }
+
+CHECK("stackless/result-outlives-frame",
+      "A result stays, and stays aligned, after its loop is gone") {
+  WideResult source;
+  Task<WideResult> tasks[8];
+  {
+    const Loop loop;
+    for (auto& task : tasks) task = loop.spawn(hand_on(&source));
+    loop.run();
+  }
+  for (auto& task : tasks) REQUIRE(!task.get().misaligned);
+}
+
 Stackless<int> throw_after_yield() {
   co_await co::yield();
   throw 4;

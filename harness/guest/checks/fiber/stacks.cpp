@@ -46,6 +46,15 @@ CHECK("fiber/stack-size",
   }
 }
 
+CHECK("fiber/stack-size-in-turn", "A fiber that starts as a smaller one ends gets its own size") {
+  const Scene scene;
+  for (const std::size_t size : {16 * kibibyte, 256 * kibibyte}) {
+    REQUIRE_OK(xtc_set_stack_size(size));
+    scene.fiber([size] { use_stack(size - 12 * kibibyte, [] {}); });
+  }
+  scene.run();
+}
+
 CHECK("fiber/stack-size-limits", "A stack size out of range is refused and changes nothing") {
   REQUIRE_EQ(xtc_set_stack_size(0), XTC_E_INVAL);
   REQUIRE_EQ(xtc_set_stack_size(16 * kibibyte - 1), XTC_E_INVAL);

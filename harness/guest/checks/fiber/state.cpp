@@ -192,5 +192,21 @@ CHECK("fiber/rounding-mode", "A fiber's rounding mode reaches neither other fibe
   if (leaked) on_rounding_leak("a rounding mode set in one fiber was seen outside it");
 }
 
+CHECK("fiber/fresh-start", "A fiber that starts as another ends gets none of that one's state",
+      .depends_on = "abi/fp-control") {
+  const Scene scene;
+  bool leaked = false;
+  for (int i = 0; i < 3; ++i) {
+    scene.fiber([&leaked] {
+      REQUIRE_EQ(errno, 0);
+      leaked |= std::fegetround() != FE_TONEAREST;
+      std::fesetround(FE_UPWARD);
+      errno = EDOM;
+    });
+  }
+  scene.run();
+  if (leaked) on_rounding_leak("a new fiber began with the rounding mode of one that had ended");
+}
+
 }  // namespace
 }  // namespace xtc::guest

@@ -123,6 +123,16 @@ Task<> start(std::function<void()> body) {
   return task;
 }
 
+std::vector<Task<>> start_company() {
+  std::vector<Task<>> company(4);
+  for (Task<>& member : company) {
+    member = spawn([] {
+      for (;;) yield();
+    });
+  }
+  return company;
+}
+
 void settle() {
   for (int turn = 0; turn < 2; ++turn) REQUIRE_OK(xtc_proc_sleep(millisecond));
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <xtc/loop.hpp>
 
@@ -80,6 +81,9 @@ void in_each_form(const std::function<void(Form)>& body);
 
 // Spawns a fiber and lets it run to its first wait.
 Task<> start(std::function<void()> body);
+
+// Fibers that are always ready. Writes are batched only in such company.
+std::vector<Task<>> start_company();
 
 // Lets the loop poll, and every fiber that is ready run.
 void settle();

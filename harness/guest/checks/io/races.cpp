@@ -108,6 +108,7 @@ CHECK("io/cancel-write", "A cancelled write sends nothing from its buffer once t
   in_each_form([](Form form) {
     const Link link(form);
     link.warm_up();
+    const auto company = start_company();
     Tombstone buffer;
     Task<> writer;
     writer = spawn([&] {

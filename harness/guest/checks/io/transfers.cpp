@@ -160,6 +160,7 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
   in_each_form([](Form form) {
     Link link(form);
     link.warm_up();
+    const auto company = start_company();
     Task<> first = spawn([&] { link.ours.send("a"); });
     Task<> second = spawn([&] { link.ours.send("b"); });
     Task<> third = spawn([&] { REQUIRE_OK(link.ours.try_write("c", 0)); });
@@ -176,9 +177,7 @@ CHECK("io/busy-writer", "Writes made while others are ready still go whole, or s
   in_each_form([](Form form) {
     Link link(form);
     link.warm_up();
-    const Task<> company = spawn([] {
-      for (;;) yield();
-    });
+    const auto company = start_company();
     constexpr size_t piece = 15'000;
     size_t sent = 0;
     for (size_t done = piece; done == piece; sent += done) {
