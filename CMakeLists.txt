@@ -29,7 +29,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>" $<$<BOOL:${XTC_WERROR}>:-Werror>)
-# Internal headers are included by their path from the top: "core/scheduler/task.hpp".
+# Internal headers are included by their path from the top: "core/scheduler/tasks/task.hpp".
 include_directories(${PROJECT_SOURCE_DIR})
 include(GNUInstallDirs)
 

@@ -1,5 +1,5 @@
 # libxtc. `xtc-core` is all that does not depend on the substrate; a runtime is that and
-# scheduler/switching.cpp.
+# scheduler/fibers/switching.cpp.
 
 find_package(Threads REQUIRED)
 set(system $<IF:$<BOOL:${WIN32}>,windows,posix>)
@@ -29,33 +29,47 @@ function(xtc_set_library_properties target)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition;-fno-tree-slp-vectorize>")
 endfunction()
 
+set(scheduler_sources
+  budget.cpp capacity.cpp loop.cpp loop_api.cpp
+  fibers/overflow.cpp
+  mail/inbox.cpp mail/routing.cpp
+  tasks/await.cpp tasks/cancel.cpp tasks/join.cpp tasks/lifecycle.cpp tasks/step.cpp
+  tasks/storage.cpp tasks/wakers.cpp
+  timers/callbacks.cpp timers/timer_queue.cpp)
+list(TRANSFORM scheduler_sources PREPEND scheduler/)
 set(runtime_sources
   base/basics.cpp base/exceptions.cpp
   memory/stack_pool.cpp
-  scheduler/await.cpp scheduler/budget.cpp scheduler/cancel.cpp scheduler/capacity.cpp scheduler/inbox.cpp
-  scheduler/join.cpp scheduler/lifecycle.cpp scheduler/loop.cpp scheduler/loop_api.cpp
-  scheduler/overflow.cpp scheduler/routing.cpp scheduler/step.cpp scheduler/storage.cpp
-  scheduler/timer_queue.cpp scheduler/timers.cpp scheduler/wakers.cpp
+  ${scheduler_sources}
   process/mailbox.cpp process/process.cpp process/ties.cpp process/wait_fd.cpp
   threads/blocking.cpp threads/executor.cpp threads/executor_api.cpp)
-add_library(xtc-core OBJECT
-  ${runtime_sources} memory/pages_${system}.cpp scheduler/overflow_${system}.cpp)
+set(reactor_sources reactor/bare_poller.cpp reactor/reactor.cpp)
+set(transfer_sources io/api.cpp io/drivers.cpp io/operation.cpp io/socket.cpp)
+add_library(xtc-core OBJECT ${runtime_sources} ${reactor_sources} ${transfer_sources}
+  memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp
+  system/${system}.cpp system/network.cpp)
 target_link_libraries(xtc-core PUBLIC Threads::Threads PRIVATE xtc-api)
 target_compile_definitions(xtc-core PRIVATE XTC_VERSION="${PROJECT_VERSION}")
+if(NOT WIN32)
+  # Or fstat fails for a large file on a 32-bit system.
+  target_compile_definitions(xtc-core PRIVATE _FILE_OFFSET_BITS=64)
+endif()
 xtc_set_library_properties(xtc-core)
 
 # As one unit they compile four times sooner, and inline across files without LTO.
 option(XTC_UNITY "Compile groups of sources as one unit; linters need it off" ON)
 set_target_properties(xtc-core PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
+set_source_files_properties(${reactor_sources} PROPERTIES UNITY_GROUP reactor)
+# A transfer inlines all the way down to its system call; io/api.cpp says why.
+set_source_files_properties(${transfer_sources} system/posix.cpp PROPERTIES UNITY_GROUP transfer)
 
 add_subdirectory(poller)
-add_subdirectory(io)
 
 # xtc_add_runtime(<target> <substrate> [STATIC] [EXCLUDE_FROM_ALL])
 function(xtc_add_runtime target substrate)
   add_library(${target} ${ARGN}
-    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scheduler/switching.cpp $<TARGET_OBJECTS:xtc-core>)
+    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scheduler/fibers/switching.cpp $<TARGET_OBJECTS:xtc-core>)
   xtc_set_library_properties(${target})
   get_target_property(system_libraries xtc-core INTERFACE_LINK_LIBRARIES)
   list(FILTER system_libraries EXCLUDE REGEX "xtc-api|^::@")
@@ -95,8 +109,8 @@ endif()
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-core-test
-    io/forecast_test.cpp memory/handle_pool_test.cpp scheduler/timer_queue_test.cpp
-    memory/pages_${system}.cpp scheduler/timer_queue.cpp)
+    io/forecast_test.cpp memory/handle_pool_test.cpp scheduler/timers/timer_queue_test.cpp
+    memory/pages_${system}.cpp scheduler/timers/timer_queue.cpp)
   target_link_libraries(xtc-core-test PRIVATE GTest::gtest_main)
   add_test(NAME core-structures COMMAND xtc-core-test)
 endif()

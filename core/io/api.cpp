@@ -2,9 +2,9 @@
 #include <xtc_io.h>
 
 #include "core/io/drivers.hpp"
-#include "core/io/network.hpp"
 #include "core/io/socket.hpp"
 #include "core/scheduler/loop.hpp"
+#include "core/system/network.hpp"
 
 using namespace xtc::core;
 

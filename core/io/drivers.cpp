@@ -3,7 +3,7 @@
 
 #include "core/io/operation.hpp"
 #include "core/scheduler/blocks.hpp"
-#include "core/scheduler/park.hpp"
+#include "core/scheduler/fibers/park.hpp"
 
 namespace xtc::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/io/network.hpp"
+#include "core/system/network.hpp"
 
 namespace xtc::core {
 namespace {

@@ -10,9 +10,9 @@
 #include <optional>
 
 #include "core/base/clock.hpp"
-#include "core/io/reactor.hpp"
 #include "core/io/socket.hpp"
 #include "core/poller/courier.hpp"
+#include "core/reactor/reactor.hpp"
 #include "core/scheduler/loop.hpp"
 
 namespace xtc::core {

@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "core/base/immortal.hpp"
 #include "core/memory/handle_pool.hpp"
 #include "core/scheduler/loop.hpp"
 
@@ -27,12 +28,7 @@ struct SocketHandles {
   Pool pool;
 };
 
-// Never destroyed, since a static object may yet close a socket.
-SocketHandles& socket_handles() {
-  alignas(SocketHandles) static std::byte storage[sizeof(SocketHandles)];
-  static auto* const handles = new (storage) SocketHandles;
-  return *handles;
-}
+SocketHandles& socket_handles() { return immortal<SocketHandles>(); }
 
 SocketHandles::Entry* entry_of(const xtc_socket_t* handle) {
   return SocketHandles::Pool::find(handle_from(handle), socket_handles().owner);

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "core/io/forecast.hpp"
-#include "core/io/reactor.hpp"
-#include "core/io/system.hpp"
 #include "core/poller/courier.hpp"
+#include "core/reactor/reactor.hpp"
+#include "core/system/system.hpp"
 
 namespace xtc::core {
 

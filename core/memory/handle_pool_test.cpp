@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "core/scheduler/inbox.hpp"
+#include "core/scheduler/mail/inbox.hpp"
 
 namespace xtc::core {
 namespace {

@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "core/process/process.hpp"
-#include "core/scheduler/park.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/fibers/park.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 using namespace xtc::core;
 

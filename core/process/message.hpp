@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "core/scheduler/blocks.hpp"
-#include "core/scheduler/inbox.hpp"
+#include "core/scheduler/mail/inbox.hpp"
 
 namespace xtc::core {
 

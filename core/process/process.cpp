@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/scheduler/cancel.hpp"
-#include "core/scheduler/lifecycle.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 
 using namespace xtc::core;
 

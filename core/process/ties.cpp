@@ -10,7 +10,7 @@
 #include <new>
 
 #include "core/process/process.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 namespace xtc::core {
 namespace {

@@ -1,6 +1,6 @@
 // A fiber's wait for a descriptor, which in a process its mailbox ends too.
 #include "core/process/process.hpp"
-#include "core/scheduler/park.hpp"
+#include "core/scheduler/fibers/park.hpp"
 
 using namespace xtc::core;
 

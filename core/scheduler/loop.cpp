@@ -6,10 +6,10 @@
 #include <thread>
 #include <utility>
 
-#include "core/scheduler/overflow.hpp"
-#include "core/scheduler/routing.hpp"
-#include "core/scheduler/step.hpp"
-#include "core/scheduler/switching.hpp"
+#include "core/scheduler/fibers/overflow.hpp"
+#include "core/scheduler/fibers/switching.hpp"
+#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/tasks/step.hpp"
 
 namespace xtc::core {
 

@@ -1,7 +1,7 @@
 // One thread's scheduler.
 //
-// Fibers hand the thread straight to each other (switching.cpp). It comes back to the loop's own
-// stack only to run a step task, or to attend to the poller, the timers or the inbox.
+// Fibers hand the thread straight to each other (fibers/switching.cpp). It comes back to the loop's
+// own stack only to run a step task, or to attend to the poller, the timers or the inbox.
 #pragma once
 
 #include <xtc_loop.h>
@@ -14,13 +14,13 @@
 #include "core/base/clock.hpp"
 #include "core/base/exceptions.hpp"
 #include "core/base/sanitizers.hpp"
-#include "core/io/reactor.hpp"
 #include "core/memory/block_cache.hpp"
-#include "core/scheduler/inbox.hpp"
+#include "core/reactor/reactor.hpp"
+#include "core/scheduler/mail/inbox.hpp"
 #include "core/scheduler/run_queue.hpp"
-#include "core/scheduler/storage.hpp"
-#include "core/scheduler/task.hpp"
-#include "core/scheduler/timer_queue.hpp"
+#include "core/scheduler/tasks/storage.hpp"
+#include "core/scheduler/tasks/task.hpp"
+#include "core/scheduler/timers/timer_queue.hpp"
 #include "substrates/fp_control.hpp"
 
 struct xtc_loop {};

@@ -2,8 +2,8 @@
 #include <new>
 
 #include "core/scheduler/blocks.hpp"
-#include "core/scheduler/cancel.hpp"
-#include "core/scheduler/lifecycle.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 
 namespace xtc::core {
 

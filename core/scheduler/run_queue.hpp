@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/scheduler/task.hpp"
+#include "core/scheduler/tasks/task.hpp"
 
 namespace xtc::core {
 

@@ -12,9 +12,10 @@
 #include <pthread.h>
 #endif
 
+#include "core/base/immortal.hpp"
 #include "core/base/ring.hpp"
-#include "core/scheduler/park.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/fibers/park.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 using namespace xtc::core;
 
@@ -38,17 +39,14 @@ struct Job : Letter, Ring<Job>::Node {
 
 class Pool {
  public:
-  // Never destroyed, so that exit does not wait for a call that is blocked.
+  // Immortal, so that exit does not wait for a call that is blocked.
   static Pool& instance() {
-    static Pool* const pool = [] {
 #ifndef _WIN32
-      // A forked child has none of the threads.
-      pthread_atfork(nullptr, nullptr, [] { new (&instance()) Pool; });
+    // A forked child has none of the threads.
+    [[maybe_unused]] static const int registered =
+        pthread_atfork(nullptr, nullptr, [] { new (&immortal<Pool>()) Pool; });
 #endif
-      alignas(Pool) static std::byte memory[sizeof(Pool)];
-      return new (memory) Pool;
-    }();
-    return *pool;
+    return immortal<Pool>();
   }
 
   int submit(Job& job) {

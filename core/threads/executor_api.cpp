@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/scheduler/lifecycle.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 #include "core/threads/executor.hpp"
 
 namespace xtc::core {

@@ -170,8 +170,8 @@ class UringPoller final : public Poller, uring::Ring::Client {
   size_t active_ = 0;
   int withdrawing_ = -1;
   bool watching_wakeup_ = false;
-  bool interrupted_ =
-      false;  // Something has happened since the last wait, so the next must not block.
+  // Something has happened since the last wait, so the next must not block.
+  bool interrupted_ = false;
 };
 
 }  // namespace

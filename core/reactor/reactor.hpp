@@ -27,9 +27,8 @@ struct Stream;
 
 // A promise that a descriptor stays open, so that it can stay registered between waits.
 struct Lease {
-  Reactor* reactor =
-      nullptr;               // Null again once the descriptor is forgotten or the reactor is gone.
-  Stream* stream = nullptr;  // Set by the holder, if a courier may serve the descriptor.
+  Reactor* reactor = nullptr;  // Null again once the descriptor is forgotten, or the reactor gone.
+  Stream* stream = nullptr;    // Set by the holder, if a courier may serve the descriptor.
 };
 
 class Reactor final : Poller::Listener {

@@ -1,7 +1,7 @@
 // A cancel is an ordinary C++ exception, which works on every target and inside other handlers.
 // But a throw that meets a frame without unwind tables ends the program. So the stack is walked
 // first, and if the walk does not reach run_body, a forced unwind goes as far as it can instead.
-#include "core/scheduler/cancel.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
 
 #include <unwind.h>
 #include <xtc/error.hpp>
@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <new>
 
-#include "core/scheduler/routing.hpp"
-#include "core/scheduler/switching.hpp"
+#include "core/scheduler/fibers/switching.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 namespace xtc::core {
 namespace {

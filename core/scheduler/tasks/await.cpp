@@ -2,9 +2,9 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/scheduler/join.hpp"
-#include "core/scheduler/park.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/fibers/park.hpp"
+#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/tasks/join.hpp"
 
 namespace xtc::core {
 namespace {

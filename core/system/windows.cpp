@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "core/io/system.hpp"
 #include "core/poller/poller.hpp"
+#include "core/system/system.hpp"
 #include "xtc.h"
 
 namespace xtc::core::system {

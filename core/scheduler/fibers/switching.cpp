@@ -1,80 +1,25 @@
-// Starting, switching and ending fibers on the selected substrate.
+// Which fiber gets the thread when one waits or ends, and the switch to it.
 //
 // The common switch goes straight from one fiber to the next, inline, and carries only errno.
 // Anything unusual (an exception in flight, a sanitizer, a step task, work for the loop) takes a
 // second path through the loop's own stack, and so costs the first nothing.
-#include "core/scheduler/switching.hpp"
+#include "core/scheduler/fibers/switching.hpp"
 
 #include <memory>
 #include <new>
 #include <utility>
 
-#include "core/scheduler/cancel.hpp"
-#include "core/scheduler/lifecycle.hpp"
-#include "substrates/selected.hpp"
+#include "core/scheduler/fibers/contexts.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 
 namespace xtc::core {
 namespace {
-
-using Substrate = substrates::Selected;
-using Context = Substrate::Context;
-
-// What stands in for a stack of our own where the substrate owns the stacks.
-struct SystemFiber {
-  Context context;  // first, so that the task's pointer to it leads here
-  Stack stack;
-};
-
-Context& context_of(const Task& fiber) { return *static_cast<Context*>(fiber.context); }
-Context& thread_context(const Loop& loop) { return *static_cast<Context*>(loop.host.context); }
-
-// Takes aligned room off the top of a stack.
-void* carve(substrates::Stack& stack, std::size_t bytes) {
-  stack.size = (stack.size - bytes) & ~std::size_t{63};
-  return stack.base + stack.size;
-}
-
-// Under a sanitizer, the very top of each stack describes it.
-sanitizers::Place& place_of(const Task& fiber) {
-  substrates::Stack stack{fiber.stack->base, fiber.stack->size};
-  return *static_cast<sanitizers::Place*>(carve(stack, sizeof(sanitizers::Place)));
-}
 
 template <class S>
 [[gnu::always_inline]] inline int return_by_jump(int status) {
   if constexpr (requires { S::return_by_jump(status); }) return S::return_by_jump(status);
   return status;
-}
-
-[[noreturn]] void fiber_main(void* task);
-
-[[gnu::noinline]] Stack& take_from_depot(StackPool& pool) {
-  const Depot locked;
-  return pool.take();
-}
-
-// A new fiber becomes a started one.
-[[gnu::always_inline]] inline void move_in(Task& fiber, Stack& stack) {
-  stack.user = &fiber;
-  stack.function = fiber.fiber_function;
-  fiber.stack = &stack;
-  fiber.form = Task::Form::started_fiber;
-}
-
-[[gnu::always_inline]] inline void start(Loop& loop, Task& fiber, bool sanitized) {
-  ++loop.started_fibers;
-  if constexpr (Substrate::owns_stacks) {
-    return move_in(fiber, static_cast<SystemFiber*>(fiber.context)->stack);
-  }
-  StackPool& pool = *fiber.reservation;
-  move_in(fiber, fiber.from_depot ? take_from_depot(pool) : pool.take());
-  substrates::Stack room{fiber.stack->base, fiber.stack->size};
-  if (sanitized) {
-    new (carve(room, sizeof(sanitizers::Place)))
-        sanitizers::Place{room.base, fiber.stack->size, sanitizers::create_fiber()};
-  }
-  fiber.context = carve(room, Substrate::context_size());
-  Substrate::make(context_of(fiber), room, fiber_main, &fiber, loop.host.fp_control);
 }
 
 // Once the fibers outgrow the first-level cache, each switch would wait for its task, and then for
@@ -99,7 +44,7 @@ template <class S>
   return &loop.ready.front();
 }
 
-// False if it is no fiber, and so runs only on the loop's stack.
+// False if the thread must go back to the loop: for no task, or for a step task.
 [[gnu::always_inline]] inline bool make_current(Loop& loop, Task* next) {
   if (next == nullptr) [[unlikely]] {
     return false;
@@ -111,18 +56,6 @@ template <class S>
   prefetch_behind(*next, loop.ready);
   loop.current = next;
   return true;
-}
-
-// Where the substrate allows, the context lies beside the registers that it is saved with. That is
-// one cache line less than at the top of the stack.
-[[gnu::always_inline]] inline void swap_out(Task& self, Context& to) {
-  if constexpr (Substrate::saves_anywhere) {
-    Context here;
-    self.context = std::launder(&here);  // it is not used once this returns, as GCC fears
-    Substrate::swap(here, to);
-  } else {
-    Substrate::swap(context_of(self), to);
-  }
 }
 
 // The loop again, after a switch. A copy kept on the fiber's stack or in a saved register would
@@ -162,29 +95,12 @@ template <class S>
                                                                                   Task& self) {
   loop.host.ended_fiber = &self;
   if (loop.host.sanitized) sanitizers::depart(nullptr, loop.host.place);
-  Substrate::leave(context_of(self), thread_context(loop));
-  __builtin_unreachable();
-}
-
-void clean_up_after(Loop& loop, Task& fiber) {
-  Substrate::destroy(context_of(fiber));
-  if constexpr (Substrate::owns_stacks) {
-    delete static_cast<SystemFiber*>(fiber.context);
-  } else {
-    if (loop.host.sanitized) sanitizers::destroy_fiber(sanitizers::Place(place_of(fiber)));
-    if (fiber.from_depot) {
-      Depot().give_back(*fiber.stack);
-    } else {
-      fiber.stack->pool().give_back(*fiber.stack);
-    }
-  }
-  --loop.started_fibers;
-  loop.retire(fiber);
+  leave_for(&self, thread_context(loop));
 }
 
 // Ends a fiber from its own stack. It returns only if the stack is then free for this loop to use:
 // nobody else can take it before the switch, and the switch needs nothing from it.
-[[gnu::always_inline]] inline Stack& end(Loop& loop, Task& self, std::intptr_t result) {
+[[gnu::always_inline]] inline Stack& finish(Loop& loop, Task& self, std::intptr_t result) {
   clean_up(self);
   self.result = result;
   if (!Substrate::saves_anywhere || self.from_depot || loop.host.sanitized) {
@@ -199,15 +115,15 @@ void clean_up_after(Loop& loop, Task& fiber) {
   Context& to = make_current(loop, next) ? context_of(*next) : thread_context(loop);
   --loop.started_fibers;
   stack.pool().give_back(stack);
-  Context unused;
-  Substrate::leave(unused, to);
-  __builtin_unreachable();
+  leave_for(nullptr, to);
 }
 
 bool can_inherit(const Task* next, const Stack& stack) {
   return next != nullptr && next->form == Task::Form::new_fiber &&
          next->reservation == &stack.pool();
 }
+
+}  // namespace
 
 // Runs a fiber, and then each new one that is next in line, on the same stack and with no switch.
 // `hot` because GCC takes a function that never returns for a cold one.
@@ -218,7 +134,7 @@ bool can_inherit(const Task* next, const Stack& stack) {
   if constexpr (Substrate::owns_stacks) loop.host.fp_control.install();  // it was made at spawn
   for (;;) {
     *loop.host.error_number = 0;
-    Stack& stack = end(loop, *self, self->cancel_requested ? 0 : run_body(loop, *self));
+    Stack& stack = finish(loop, *self, self->cancel_requested ? 0 : run_body(loop, *self));
     self = next_in_line(loop);
     if (!can_inherit(self, stack)) vacate(loop, stack, self);
     stack.pool().end_reservation();
@@ -227,8 +143,6 @@ bool can_inherit(const Task* next, const Stack& stack) {
     if constexpr (Substrate::guarantees.fp_control) loop.host.fp_control.install();
   }
 }
-
-}  // namespace
 
 const bool substrate_owns_stacks = Substrate::owns_stacks;
 
@@ -263,7 +177,10 @@ void resume_fiber(Loop& loop, Task& fiber) {
     sanitizers::Place left;
     sanitizers::arrive(fake_stack, left);
   }
-  if (Task* ended = std::exchange(loop.host.ended_fiber, nullptr)) clean_up_after(loop, *ended);
+  if (Task* ended = std::exchange(loop.host.ended_fiber, nullptr)) {
+    dismantle(loop, *ended);
+    loop.retire(*ended);
+  }
 }
 
 [[gnu::noinline]] void suspend(Loop& loop, Task& self) {
@@ -279,7 +196,7 @@ int return_unpredicted(int status) { return return_by_jump<Substrate>(status); }
 
 void abandon_frames(Loop& loop, Task& self) {
   *loop.host.exceptions = {};
-  Stack& stack = end(loop, self, 0);
+  Stack& stack = finish(loop, self, 0);
   vacate(loop, stack, next_in_line(loop));
 }
 

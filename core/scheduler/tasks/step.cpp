@@ -1,13 +1,13 @@
-#include "core/scheduler/step.hpp"
+#include "core/scheduler/tasks/step.hpp"
 
 #include <optional>
 #include <utility>
 
 #include "core/scheduler/blocks.hpp"
-#include "core/scheduler/cancel.hpp"
-#include "core/scheduler/join.hpp"
-#include "core/scheduler/lifecycle.hpp"
-#include "core/scheduler/park.hpp"
+#include "core/scheduler/fibers/park.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
+#include "core/scheduler/tasks/join.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 
 namespace xtc::core {
 

@@ -1,9 +1,9 @@
-#include "core/scheduler/join.hpp"
+#include "core/scheduler/tasks/join.hpp"
 
 #include <atomic>
 #include <utility>
 
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 namespace xtc::core {
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "core/memory/pages.hpp"
-#include "core/scheduler/overflow.hpp"
+#include "core/scheduler/fibers/overflow.hpp"
 
 namespace xtc::core {
 namespace {

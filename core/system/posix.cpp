@@ -10,7 +10,7 @@
 #include <csignal>
 #include <mutex>
 
-#include "core/io/system.hpp"
+#include "core/system/system.hpp"
 
 namespace xtc::core::system {
 namespace {

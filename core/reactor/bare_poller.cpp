@@ -5,8 +5,8 @@
 #include <new>
 #include <unordered_map>
 
-#include "core/io/reactor.hpp"
-#include "core/io/system.hpp"
+#include "core/reactor/reactor.hpp"
+#include "core/system/system.hpp"
 #include "xtc_io.h"
 
 using xtc::core::FdWait;

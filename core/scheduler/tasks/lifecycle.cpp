@@ -1,10 +1,10 @@
 // Spawning tasks, their defers, and their handles.
-#include "core/scheduler/lifecycle.hpp"
+#include "core/scheduler/tasks/lifecycle.hpp"
 
 #include <utility>
 
-#include "core/scheduler/cancel.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
 
 namespace xtc::core {
 

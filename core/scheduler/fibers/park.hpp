@@ -1,9 +1,9 @@
 // How a fiber waits. Every wait in the library is: register somewhere, park, withdraw.
 #pragma once
 
-#include "core/scheduler/cancel.hpp"
+#include "core/scheduler/fibers/switching.hpp"
 #include "core/scheduler/loop.hpp"
-#include "core/scheduler/switching.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
 
 namespace xtc::core {
 

@@ -1,7 +1,7 @@
 #include <windows.h>
 
-#include "core/scheduler/overflow.hpp"
-#include "core/scheduler/storage.hpp"
+#include "core/scheduler/fibers/overflow.hpp"
+#include "core/scheduler/tasks/storage.hpp"
 
 namespace xtc::core {
 namespace {

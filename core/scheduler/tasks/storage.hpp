@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "core/memory/stack_pool.hpp"
-#include "core/scheduler/task.hpp"
+#include "core/scheduler/tasks/task.hpp"
 
 namespace xtc::core {
 

@@ -1,4 +1,4 @@
-#include "core/scheduler/timer_queue.hpp"
+#include "core/scheduler/timers/timer_queue.hpp"
 
 #include <new>
 #include <utility>

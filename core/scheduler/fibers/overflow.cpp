@@ -1,4 +1,4 @@
-#include "core/scheduler/overflow.hpp"
+#include "core/scheduler/fibers/overflow.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,9 +1,9 @@
 // Wakers, and the two waits of a fiber that need nothing else: for its waker, and for time.
 #include <xtc_proc.h>
 
-#include "core/scheduler/park.hpp"
-#include "core/scheduler/routing.hpp"
-#include "core/scheduler/step.hpp"
+#include "core/scheduler/fibers/park.hpp"
+#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/tasks/step.hpp"
 
 using namespace xtc::core;
 

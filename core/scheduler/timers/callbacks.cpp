@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include "core/scheduler/loop.hpp"
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 namespace xtc::core {
 

@@ -1,19 +1,16 @@
-#include "core/scheduler/storage.hpp"
+#include "core/scheduler/tasks/storage.hpp"
 
 #include <algorithm>
 #include <new>
+
+#include "core/base/immortal.hpp"
 
 namespace xtc::core {
 namespace {
 
 std::mutex depot_mutex;
 
-// Never destroyed: other threads may still be running when the program exits.
-Storage& depot_storage() {
-  alignas(Storage) static std::byte memory[sizeof(Storage)];
-  static auto* const storage = new (memory) Storage;
-  return *storage;
-}
+Storage& depot_storage() { return immortal<Storage>(); }
 
 // The depot has no clock of its own, so it shrinks each time that a burst has halved.
 void shrink_if_halved(auto& pool) {

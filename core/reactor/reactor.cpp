@@ -1,14 +1,14 @@
-#include "core/io/reactor.hpp"
+#include "core/reactor/reactor.hpp"
 
 #include <cerrno>
 #include <new>
 #include <span>
 #include <utility>
 
-#include "core/io/system.hpp"
 #include "core/memory/pages.hpp"
 #include "core/poller/backends.hpp"
 #include "core/poller/courier.hpp"
+#include "core/system/system.hpp"
 #include "xtc_io.h"
 
 namespace xtc::core {

@@ -1,8 +1,8 @@
-#include "core/io/network.hpp"
+#include "core/system/network.hpp"
 
 #include <cerrno>
 
-#include "core/io/system.hpp"
+#include "core/system/system.hpp"
 #include "xtc.h"
 
 #ifdef _WIN32

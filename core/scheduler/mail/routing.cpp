@@ -1,4 +1,4 @@
-#include "core/scheduler/routing.hpp"
+#include "core/scheduler/mail/routing.hpp"
 
 namespace xtc::core {
 namespace {

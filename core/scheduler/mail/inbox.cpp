@@ -1,11 +1,11 @@
-#include "core/scheduler/inbox.hpp"
+#include "core/scheduler/mail/inbox.hpp"
 
 #include <new>
 #include <thread>
 #include <utility>
 
 #include "core/base/sanitizers.hpp"
-#include "core/io/reactor.hpp"
+#include "core/reactor/reactor.hpp"
 
 namespace xtc::core {
 namespace {
