@@ -9,7 +9,7 @@ def cost: "\(.median | figure) \(.unit)";
 
 # The median over the rounds, in each of which the two were timed together.
 def advantage($ours; $peer):
-  if ($ours.samples | length) == ($peer.samples | length)
+  if $ours.workload == $peer.workload and ($ours.samples | length) == ($peer.samples | length)
   then [$peer.samples, $ours.samples] | transpose | map(.[0] / .[1]) | median
   else $peer.median / $ours.median end;
 
@@ -17,9 +17,11 @@ def line: "| \(join(" | ")) |";
 
 def row($results):
   . as $goal
-  | ($results | map(select(.workload == $goal.workload))) as $rows
-  | ($rows | map(select(.substrate == $goal.substrate and .poller == $goal.poller))[0]) as $ours
-  | ($rows | map(select(.substrate | IN($goal.peers[]))) | min_by(.median)) as $peer
+  | ($results | map(select(.workload == $goal.workload and .substrate == $goal.substrate
+                           and .poller == $goal.poller))[0]) as $ours
+  # `job` names the peers' workload where ours is the same job through another interface.
+  | ($results | map(select(.workload == ($goal.job // $goal.workload)
+                           and (.substrate | IN($goal.peers[])))) | min_by(.median)) as $peer
   | (if $ours and $peer then advantage($ours; $peer) else null end) as $ratio
   | (if .times then null else .pages * $page + .bytes end) as $limit
   | [ "`\(.workload)`",

@@ -93,9 +93,11 @@ class HandlePool {
     const unsigned position = chunk.free[--chunk.free_count];
     if (chunk.free_count == 0) open_ = chunk.next_open;
     demand_.rise();
-    T* object = new (&chunk.objects[position]) T;
-    object->index = chunk.first_index + position;
+    // Nobody has the handle yet. Coming first lets the caller's stores replace the constructor's.
+    const std::uint32_t index = chunk.first_index + position;
     chunk.slots[position].owner.store(&owner, std::memory_order_release);
+    T* object = new (&chunk.objects[position]) T;
+    object->index = index;
     return object;
   }
 

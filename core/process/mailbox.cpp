@@ -32,7 +32,7 @@ Letter* open_posted(Letter& letter, Loop* loop, Task* task) {
   const Visit visit(to);
   if (visit.is_stale()) return XTC_E_INVAL;
   if (Task* task = visit.task()) return send_as_owner(visit.inbox().loop, *task, to, data, size);
-  if ((visit.slot().flags(to).value_or(TaskSlot::ended) & TaskSlot::ended) != 0) return XTC_E_INVAL;
+  if ((visit.slot().flags(to) & TaskSlot::ended) != 0) return XTC_E_INVAL;
   if (!visit.slot().mailbox_has_room(to)) return XTC_E_AGAIN;
   Message* message = Message::copy_of(data, size);
   if (message == nullptr) return XTC_E_NOMEM;

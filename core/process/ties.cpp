@@ -93,7 +93,7 @@ int tie(Handle peer, Farewell kind) try {
   Process* process = process_of(current_task());
   if (process == nullptr) return XTC_E_INVAL;
   const Handle self = TaskPool::handle_of(*current_task());
-  if (peer == self || (flags_of(peer).value_or(TaskSlot::ended) & TaskSlot::ended) != 0) {
+  if (peer == self || (flags_of(peer) & TaskSlot::ended) != 0) {
     return XTC_E_INVAL;
   }
   auto introduction = std::make_unique<Introduction>();

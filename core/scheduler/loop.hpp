@@ -92,7 +92,10 @@ class Loop final : public xtc_loop, public Runner {
   Inbox& inbox() const { return *inbox_; }
   Coordinator* coordinator() const { return coordinator_; }
   const Storage& storage() const { return storage_; }
-  std::size_t live() const { return live_.load(std::memory_order_relaxed); }
+  std::size_t live() const {
+    return live_fibers_.load(std::memory_order_relaxed) +
+           live_steps_.load(std::memory_order_relaxed);
+  }
 
   // Tasks: lifecycle.hpp.
   int spawn(const Recipe& recipe, Handle& out);
@@ -170,7 +173,7 @@ class Loop final : public xtc_loop, public Runner {
   void shrink(std::size_t most_spare);
   void shrink_when_due();
 
-  void count(const Task& task, int change);
+  void count(bool fiber, int change);
   void admit(Task& task);
   void break_deadlock();
   template <class Visit>
@@ -183,7 +186,7 @@ class Loop final : public xtc_loop, public Runner {
   CallbackPool callbacks_;
 
   // Only the owner writes these two.
-  std::atomic<std::size_t> live_{0};
+  std::atomic<std::size_t> live_steps_{0};
   std::atomic<std::size_t> live_fibers_{0};
   std::size_t places_ = 0;  // the room in `timers`
   bool closing_ = false;

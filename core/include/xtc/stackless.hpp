@@ -14,7 +14,7 @@ namespace detail {
 // The base of everything that a stackless fiber may await. The awaiter supplies
 //
 //   int poll(xtc_task_t* self)   XTC_TASK_DONE once the wait is over, XTC_TASK_PENDING after
-//                                parking `self` through the C API, XTC_TASK_RESCHED, or an error
+//                                parking `self` through the C API, or an error
 //   await_resume()               calls check(), and gives the value
 //
 // poll is called at the co_await and again after each wake, so a stray wake does no harm.
@@ -45,15 +45,8 @@ class Wait {
   int state_ = XTC_TASK_DONE;
 };
 
-class YieldWait final : public Wait {
- public:
-  void await_resume() const noexcept {}
-
- private:
-  int poll(xtc_task_t*) override {
-    return state() == XTC_TASK_RESCHED ? XTC_TASK_DONE : XTC_TASK_RESCHED;
-  }
-};
+// It waits for nothing, so it needs no Wait.
+struct Yield {};
 
 class SleepWait : public Wait {
  public:
@@ -134,12 +127,16 @@ struct PromiseBase {
     return outcome_of(std::coroutine_handle<PromiseBase>::from_promise(*this).address());
   }
 
-  Wait* wait = nullptr;
+  Wait* wait = nullptr;  // null at the start, and in a yield
 
   std::suspend_always initial_suspend() const noexcept { return {}; }
   std::suspend_always final_suspend() const noexcept { return {}; }
   void unhandled_exception() noexcept { outcome().set_exception(); }
 
+  std::suspend_always await_transform(Yield) noexcept {
+    wait = nullptr;
+    return {};
+  }
   template <class U>
   Awaiter<TaskWait<U>> await_transform(Task<U>& task) {
     return {TaskWait<U>(task)};
@@ -209,7 +206,7 @@ class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
       frame.resume();
       if (frame.done()) return XTC_TASK_DONE;
     }
-    return wait->state();
+    return wait == nullptr ? int{XTC_TASK_RESCHED} : wait->state();
   }
 
   static void end(void* address) { Frame::from_address(address).destroy(); }
@@ -220,7 +217,7 @@ class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
 // The waits of a stackless fiber, beside a Task and those in <xtc/io.hpp>.
 namespace co {
 
-[[nodiscard]] inline detail::YieldWait yield() { return {}; }
+[[nodiscard]] inline detail::Yield yield() { return {}; }
 
 [[nodiscard]] inline detail::SleepWait sleep_for(Duration duration) {
   return detail::SleepWait(duration);

@@ -34,7 +34,9 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   // abandon() lets go of that share.
   Task(detail::Outcome<T>& outcome, auto spawn, auto abandon) : outcome_(&outcome) {
     outcome.share();
-    const int code = spawn(&handle_);
+    xtc_task_t* handle = nullptr;  // not the member, which could then not stay in a register
+    const int code = spawn(&handle);
+    handle_ = handle;
     if (code != XTC_OK) abandon();
     detail::check(code);
   }

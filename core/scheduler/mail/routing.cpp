@@ -57,10 +57,4 @@ void post(Letter& letter) {
   return status;
 }
 
-std::optional<std::uint32_t> flags_for_user(Handle handle) {
-  const auto flags = flags_of(handle);
-  if (!flags || (*flags & TaskSlot::released) == 0) return flags;
-  return handle == handle_from(xtc_task_current()) ? flags : std::nullopt;
-}
-
 }  // namespace xtc::core

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <mutex>
-#include <optional>
 
 #include "core/scheduler/blocks.hpp"
 #include "core/scheduler/loop.hpp"
@@ -86,13 +85,26 @@ int request(Handle handle, TaskSlot::Flag flag) {
   return request_from_outside(handle, flag, operation);
 }
 
-// A task's flags, or nothing if the handle is stale. Any thread.
-inline std::optional<std::uint32_t> flags_of(Handle handle) {
+// A task's flags, or TaskSlot::stale. Any thread.
+inline std::uint32_t flags_of(Handle handle) {
   const TaskSlot* slot = TaskPool::slot_of(handle);
-  return slot == nullptr ? std::nullopt : slot->flags(handle);
+  return slot == nullptr ? TaskSlot::stale : slot->flags(handle);
 }
 
 // The same, but a handle that was released counts as stale, except to the task itself.
-std::optional<std::uint32_t> flags_for_user(Handle handle);
+inline std::uint32_t flags_for_user(Handle handle) {
+  const std::uint32_t flags = flags_of(handle);
+  const bool usable =
+      (flags & TaskSlot::released) == 0 || handle == handle_from(xtc_task_current());
+  return usable ? flags : TaskSlot::stale;
+}
+
+inline bool is_stale_for_user(Handle handle) { return flags_for_user(handle) == TaskSlot::stale; }
+
+// 1, 0 or XTC_E_INVAL, as the C API answers.
+inline int has_flag(const xtc_task_t* task, TaskSlot::Flag flag) {
+  const std::uint32_t flags = flags_for_user(handle_from(task));
+  return flags == TaskSlot::stale ? int{XTC_E_INVAL} : (flags & flag) != 0;
+}
 
 }  // namespace xtc::core

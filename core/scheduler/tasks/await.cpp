@@ -82,7 +82,7 @@ int drive_until_end(Runner& claimed, Handle target, std::intptr_t* result) {
 
 [[gnu::noinline]] int await_outside_fiber(Handle target, std::intptr_t* result) {
   if (current_loop() != nullptr) return read_result(target, result);
-  if (!flags_for_user(target)) return XTC_E_INVAL;
+  if (is_stale_for_user(target)) return XTC_E_INVAL;
   Runner* idle = nullptr;
   {
     const Visit visit(target);

@@ -1,6 +1,6 @@
 // A cancel is an ordinary C++ exception, which works on every target and inside other handlers.
 // But a throw that meets a frame without unwind tables ends the program. So the stack is walked
-// first, and if the walk does not reach run_body, a forced unwind goes as far as it can instead.
+// first, and if the walk does not get past run_body, a forced unwind goes as far as it can instead.
 #include "core/scheduler/tasks/cancel.hpp"
 
 #include <unwind.h>
@@ -14,11 +14,6 @@
 
 namespace xtc::core {
 namespace {
-
-[[gnu::noinline]] std::intptr_t call_function(Loop& loop, const Task& self) {
-  loop.host.body_return_address = __builtin_extract_return_addr(__builtin_return_address(0));
-  return self.stack->function(self.argument);
-}
 
 bool walk_reaches_body() {
   struct Walk {
@@ -78,9 +73,10 @@ void unwind(Task& self) {
   abandon_frames(*current_loop(), self);
 }
 
-std::intptr_t run_body(Loop& loop, Task& self) {
+[[gnu::noinline]] std::intptr_t run_body(Loop& loop, Task& self) {
+  loop.host.body_return_address = __builtin_extract_return_addr(__builtin_return_address(0));
   try {
-    return call_function(loop, self);
+    return self.stack->function(self.argument);
   } catch (const Cancelled&) {
     self.status = XTC_E_ABORTED;
   } catch (...) {
@@ -95,15 +91,11 @@ std::intptr_t run_body(Loop& loop, Task& self) {
 using namespace xtc::core;
 
 int xtc_cancel(xtc_task_t* task) {
-  if (!flags_for_user(handle_from(task))) return XTC_E_INVAL;
+  if (is_stale_for_user(handle_from(task))) return XTC_E_INVAL;
   return request<cancel>(handle_from(task), TaskSlot::cancelled);
 }
 
-int xtc_cancelled(xtc_task_t* task) {
-  const auto flags = flags_for_user(handle_from(task));
-  if (!flags) return XTC_E_INVAL;
-  return (*flags & TaskSlot::cancelled) != 0;
-}
+int xtc_cancelled(xtc_task_t* task) { return has_flag(task, TaskSlot::cancelled); }
 
 int xtc_cancel_due(void) { return current_task() != nullptr && cancel_is_due(*current_task()); }
 

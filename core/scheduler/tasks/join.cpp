@@ -78,13 +78,13 @@ int Join::begin(Handle target) {
     return send_courier(target);
   }
   if (target_ == &self_) return XTC_E_DEADLK;
-  if (!target_->handle_kept && !flags_for_user(target)) return XTC_E_INVAL;
+  if (!target_->handle_kept && is_stale_for_user(target)) return XTC_E_INVAL;
   if (take_end_or_queue(*this, target_)) notify(*this);
   return XTC_OK;
 }
 
 int Join::send_courier(Handle target) {
-  if (!flags_for_user(target)) return XTC_E_INVAL;
+  if (is_stale_for_user(target)) return XTC_E_INVAL;
   courier_ = new_block<Courier>();
   if (courier_ == nullptr) return XTC_E_NOMEM;
   courier_->join = this;

@@ -98,11 +98,7 @@ int xtc_task_spawn_with(xtc_loop_t* loop, xtc_task_fn step, void* user, void (*o
   return request<release>(handle_from(task), TaskSlot::released);
 }
 
-int xtc_task_done(xtc_task_t* task) {
-  const auto flags = flags_for_user(handle_from(task));
-  if (!flags) return XTC_E_INVAL;
-  return (*flags & TaskSlot::ended) != 0;
-}
+int xtc_task_done(xtc_task_t* task) { return has_flag(task, TaskSlot::ended); }
 
 xtc_task_t* xtc_task_current(void) {
   const Task* task = current_task();

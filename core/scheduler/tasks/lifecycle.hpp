@@ -6,10 +6,10 @@
 
 namespace xtc::core {
 
-inline void Loop::count(const Task& task, int change) {
+inline void Loop::count(bool fiber, int change) {
   constexpr auto relaxed = std::memory_order_relaxed;
-  live_.store(live() + change, relaxed);
-  if (task.is_fiber()) live_fibers_.store(live_fibers_.load(relaxed) + change, relaxed);
+  std::atomic<std::size_t>& live = fiber ? live_fibers_ : live_steps_;
+  live.store(live.load(relaxed) + change, relaxed);
 }
 
 inline bool Loop::is_at_fiber_limit() const {
@@ -17,8 +17,9 @@ inline bool Loop::is_at_fiber_limit() const {
 }
 
 inline void Loop::admit(Task& task) {
-  count(task, 1);
+  const bool fiber = task.is_fiber();
   ready.push(task);
+  count(fiber, 1);
 }
 
 [[gnu::always_inline]] inline int Loop::spawn(const Recipe& recipe, Handle& out) {
@@ -26,8 +27,8 @@ inline void Loop::admit(Task& task) {
   if (recipe.fiber_function != nullptr && is_at_fiber_limit()) return XTC_E_NOMEM;
   Task* task = reserve_place() ? storage_.create(recipe, *inbox_) : nullptr;
   if (task == nullptr) return XTC_E_NOMEM;
-  admit(*task);
   out = TaskPool::handle_of(*task);
+  admit(*task);
   return XTC_OK;
 }
 
@@ -53,7 +54,7 @@ inline void notify_waiters(Task& task, int status, std::intptr_t result) {
 // Ends the running task's last turn, once its code has all run.
 [[gnu::always_inline]] inline void Loop::retire(Task& task) {
   ready.pop(task);
-  count(task, -1);
+  count(task.is_fiber(), -1);
   if (task.cancel_requested) task.status = XTC_E_ABORTED;
   task.state = Task::State::ended;
   TaskPool::slot_of(task).set(TaskSlot::ended);
@@ -69,7 +70,11 @@ int spawn_from_outside(Loop& loop, const Recipe& recipe, Handle& out);
   if (loop == current_loop()) [[likely]] {
     return loop_from(loop).spawn(recipe, out);
   }
-  return spawn_from_outside(loop_from(loop), Recipe(recipe), out);
+  // Copies, so that the caller's can stay in registers.
+  Handle handle{};
+  const int status = spawn_from_outside(loop_from(loop), Recipe(recipe), handle);
+  out = handle;
+  return status;
 }
 
 // The same for the C API, on a loop or an executor. The handle is stored only on success, and

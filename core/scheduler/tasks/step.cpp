@@ -46,7 +46,7 @@ StepParks* parks_of(Task& task) {
   }
 }
 
-void drop_unused_parks(Task& task) {
+[[gnu::always_inline]] inline void drop_unused_parks(Task& task) {
   if (task.parks != nullptr && !task.parks->descriptor && !task.parks->join) {
     delete_block(std::exchange(task.parks, nullptr));
   }

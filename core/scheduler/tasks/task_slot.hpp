@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
 
 #include "core/memory/handle_pool.hpp"
 
@@ -12,17 +11,19 @@ namespace xtc::core {
 class TaskSlot : public Slot {
  public:
   enum Flag : std::uint32_t { cancelled = 1, released = 2, woken = 4, ended = 8 };
+  // What flags() gives for a stale handle. g++ would return an optional through memory, slowly.
+  static constexpr std::uint32_t stale = 16 | ended;
 
   // For the owner.
   void set(std::uint32_t flags) {
     state.store(state.load(std::memory_order_relaxed) | flags, std::memory_order_release);
   }
 
-  // The owner's flags and those still on their way to it, or nothing if the handle is stale.
-  std::optional<std::uint32_t> flags(Handle handle) const {
+  // The owner's flags and those still on their way to it.
+  std::uint32_t flags(Handle handle) const {
     auto requested = static_cast<std::uint32_t>(requests_for(handle) >> count_bits);
     const std::uint32_t own = state.load(std::memory_order_acquire);
-    if (own >> flag_bits != generation_of(handle) || owner.load() == nullptr) return std::nullopt;
+    if (own >> flag_bits != generation_of(handle) || owner.load() == nullptr) return stale;
     if ((own & ended) != 0) requested &= ~cancelled;  // it came too late
     return (own | requested) & ((1U << flag_bits) - 1);
   }

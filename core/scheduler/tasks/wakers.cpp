@@ -19,7 +19,7 @@ int wake_by_waker(Loop* loop, Task& task) {
 }  // namespace
 
 int xtc_task_waker(xtc_task_t* task, xtc_waker_t* out) {
-  if (out == nullptr || !flags_for_user(handle_from(task))) return XTC_E_INVAL;
+  if (out == nullptr || is_stale_for_user(handle_from(task))) return XTC_E_INVAL;
   const int status = with_task(handle_from(task), [](Loop* loop, Task& found) {
     if (!found.is_fiber()) note_waker(loop, found);
     return XTC_OK;
