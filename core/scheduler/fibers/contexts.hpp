@@ -73,7 +73,11 @@ inline sanitizers::Place& place_of(const Task& fiber) {
 [[gnu::always_inline]] inline void swap_out(Task& self, Context& to) {
   if constexpr (Substrate::saves_anywhere) {
     Context here;
-    self.context = std::launder(&here);  // or GCC warns, though it is not used after the return
+    // A fiber mostly waits where it did last time, and the next switch to it is then quicker
+    // without this store. launder keeps GCC from warning of a pointer that is never used late.
+    if (self.context != &here) [[unlikely]] {
+      self.context = std::launder(&here);
+    }
     Substrate::swap(here, to);
   } else {
     Substrate::swap(context_of(self), to);
