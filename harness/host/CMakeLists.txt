@@ -58,9 +58,13 @@ if(XTC_BUILD_TESTS)
   add_executable(xtc-host-test
     system/process_test.cpp
     selection/manifest_test.cpp selection/subjects_test.cpp
+    toolchain/cache_test.cpp
+    runners/command_runner_test.cpp
     dialogue/transcript_test.cpp
     plan/plan_test.cpp
-    measure/benchmark_driver_test.cpp measure/instructions_test.cpp measure/noise_test.cpp)
+    verify/verifier_test.cpp
+    measure/benchmark_driver_test.cpp measure/instructions_test.cpp measure/measure_test.cpp
+    measure/noise_test.cpp)
   target_link_libraries(xtc-host-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
   target_compile_options(xtc-host-test PRIVATE -O0 -Wno-missing-field-initializers)
   add_test(NAME host COMMAND xtc-host-test)

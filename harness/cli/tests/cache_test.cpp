@@ -3,7 +3,10 @@
 #include <csignal>
 
 #include "harness/cli/tests/session.hpp"
+#include "harness/host/system/build_facts.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
+#include "harness/host/toolchain/installation.hpp"
+#include "harness/report/base/files.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -54,6 +57,32 @@ TEST_F(Cache, AnUpgradedCompilerBuildsAgain) {
   EXPECT_EQ(builds_after_a_pass(), 1U);
   write_program("bin/aarch64-linux-gnu-g++", "# patched\nexec " + real + " \"$@\"");
   EXPECT_EQ(builds_after_a_pass(), 2U);
+}
+
+TEST_F(Cache, AnEditedSourceOfTheGuestsBuildsAgain) {
+  // A copy of the program that is installed by hand, so that it has sources of its own.
+  const auto beside_program = [&](const char* path) {
+    return (folder() / "usr/bin" / path).lexically_normal();
+  };
+  const std::filesystem::path sources = beside_program(host::build_facts::installed_sources);
+  for (const std::filesystem::path& file : host::guest_source_files()) {
+    host::copy_to_scratch(host::source_folder() / file, sources / file);
+  }
+  const std::filesystem::path guests = beside_program(host::build_facts::installed_guests);
+  create_directories(guests.parent_path());
+  create_directory_symlink(host::native_guest_folder(), guests);
+  host::copy_to_scratch(XTC_PROGRAM, beside_program("xtcbench"));
+  sh("ln -sf ../usr/bin/xtcbench bin");
+
+  EXPECT_EQ(builds_after_a_pass(), 1U);
+  EXPECT_EQ(builds_after_a_pass(), 1U);
+  report::write_file(sources / "core/include/xtc.h", "edited");
+  EXPECT_EQ(builds_after_a_pass(), 2U);
+}
+
+TEST_F(Cache, FlagsInTheEnvironmentDoNotReachABuild) {
+  build_with("[ -z \"$CXXFLAGS$LDFLAGS$CPATH\" ] || exit");
+  EXPECT_EQ(builds_after_a_pass("CXXFLAGS=-O0 LDFLAGS=-s CPATH=. "), 1U);
 }
 
 TEST_F(Cache, RunsAtOnceShareOneBuild) {

@@ -11,10 +11,12 @@ using testing::StartsWith;
 using Cross = Session;
 
 TEST_F(Cross, EmulatedTimesAreLabelled) {
-  const report::Report report = report_of(
-      "run --target host,ARM64 --substrate asm --workload switch/live --rounds 1" + one_check);
+  const report::Report report =
+      report_of("run --target host,ARM64,win64 --substrate asm --workload switch/live --rounds 1" +
+                one_check);
   EXPECT_FALSE(report.results.at(0).emulated);
   EXPECT_TRUE(report.results.at(1).emulated);
+  EXPECT_TRUE(report.results.at(2).emulated);
   EXPECT_THAT(report.targets.at("aarch64").runner, StartsWith("qemu-aarch64 "));
 }
 

@@ -32,6 +32,7 @@ TEST_F(Reports, CompareExitsByWhatItFound) {
   EXPECT_THAT(outcome("xtcbench compare slow.json old.json"),
               AllOf(StartsWith("exit 0"), HasSubstr("1 improvement")));
   EXPECT_THAT(outcome("xtcbench compare old.json slow.json --threshold 25%"), StartsWith("exit 0"));
+  EXPECT_THAT(outcome("xtcbench compare old.json slow.json --threshold 15"), StartsWith("exit 1"));
   EXPECT_THAT(outcome("xtcbench compare old.json slow.json --metric Instructions"),
               StartsWith("exit 0"));
   EXPECT_THAT(outcome("xtcbench compare old.json"), AllOf(StartsWith("exit 0"), HasSubstr("best")));

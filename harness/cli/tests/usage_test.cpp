@@ -102,6 +102,10 @@ TEST_F(Usage, ColourAndProgressAreForTerminals) {
   };
   EXPECT_THAT(on_terminal(""), AllOf(HasSubstr("\033["), HasSubstr("verifying 1/")));
   EXPECT_THAT(on_terminal("NO_COLOR=1"), AllOf(Not(HasSubstr("\033")), HasSubstr("verifying 1/")));
+  sh(verify +
+     "-o r.json; env -u NO_COLOR TERM=xterm script -qec 'xtcbench report r.json -o r.txt' "
+     "/dev/null");
+  EXPECT_THAT(read("r.txt"), AllOf(HasSubstr("pass"), Not(HasSubstr("\033"))));
   EXPECT_THAT(outcome(verify), AllOf(Not(HasSubstr("\033")), Not(HasSubstr("verifying"))));
 }
 
@@ -137,6 +141,47 @@ TEST_F(Usage, GoogleBenchmarksVariablesChangeNothing) {
   EXPECT_THAT(report::parse_report(finished.output, "-").results.at(0).samples,
               testing::Each(AllOf(testing::Gt(1e-2), testing::Lt(1e6))));
   EXPECT_FALSE(exists(folder() / "out"));
+}
+
+TEST_F(Usage, AnUnwritableReportIsRefusedBeforeAnyWork) {
+  EXPECT_THAT(outcome("xtcbench verify -v -o no/such/r.json" + one_check),
+              AllOf(StartsWith("exit 2"), Not(HasSubstr("xtc-guest"))));
+}
+
+TEST_F(Usage, AnErrorCannotDriveTheTerminal) {
+  EXPECT_THAT(outcome("xtcbench verify --source $'\\e[2J.c'"),
+              AllOf(HasSubstr("\\x1b[2J.c"), Not(HasSubstr("\033"))));
+}
+
+TEST_F(Usage, AParentThatIgnoresChildrenAndAnOddTmpdirChangeNothing) {
+  EXPECT_THAT(outcome("mkdir 'a;b'; TMPDIR='a;b' timeout 300 env --ignore-signal=CHLD "
+                      "xtcbench verify -v --source switch.c" +
+                      one_check),
+              AllOf(StartsWith("exit 0"), Not(HasSubstr("a;b"))));
+}
+
+TEST_F(Usage, DoctorFindsACacheThatCannotBeWritten) {
+  EXPECT_THAT(outcome("XDG_CACHE_HOME=/dev/null xtcbench doctor --target arm"),
+              AllOf(StartsWith("exit 3"), HasSubstr("XDG_CACHE_HOME")));
+}
+
+TEST_F(Usage, CompletionOffersOptionsChoicesAndTheLastItemOfAList) {
+  const auto offers = [&](const std::string& words) {
+    return sh("source <(xtcbench generate bash); COMP_WORDS=(xtcbench " + words + R"();
+        COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _xtcbench xtcbench "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}")")
+        .all_text();
+  };
+  EXPECT_EQ(offers("ver"), "verify\n");
+  EXPECT_EQ(offers("verify --str"), "--strict\n");
+  EXPECT_EQ(offers("verify --shape f"), "fcontext\n");
+  EXPECT_EQ(offers("verify --target arm,s3"), "arm,s390x\n");
+}
+
+// An unescaped hyphen may be set as a dash, which a shell does not take.
+TEST_F(Usage, TheManPagesOptionsCanBePasted) {
+  EXPECT_THAT(sh("xtcbench generate man").output,
+              AllOf(HasSubstr(R"(\-\-time\-limit)"), Not(HasSubstr("--"))));
 }
 
 }  // namespace

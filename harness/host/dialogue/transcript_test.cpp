@@ -31,6 +31,7 @@ TEST(Transcript, APassNeedsAVerdictAndACleanEnd) {
   EXPECT_EQ(judged(read(ended)), "fail: exited with status 0 before it had finished");
   EXPECT_EQ(judged(read(passed + line(Ended{66}), "a data race\n")),
             "fail: exited with status 66 after it had finished\nit printed: a data race");
+  EXPECT_THAT(judged(read(passed + line(Crash{"SIGBUS"}) + ended)), HasSubstr("fail: crashed"));
   Transcript hung = read(passed);
   hung.hung_after = std::chrono::seconds(10);
   EXPECT_EQ(judged(hung), "fail: hung: timed out after 10 s");

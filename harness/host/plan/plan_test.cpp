@@ -1,5 +1,6 @@
 #include "harness/host/plan/plan.hpp"
 
+#include "harness/host/plan/rerun.hpp"
 #include "harness/host/testing.hpp"
 #include "harness/host/verify/conclusion.hpp"
 #include "harness/report/base/text.hpp"
@@ -93,6 +94,35 @@ TEST_F(Plan, AWaiverCoversDependentChecksAndOutranksStrict) {
   EXPECT_EQ(concluded(waived, 3, Status::fail), "fail");
   contender.catalog.unpromised = {"abi/fp-control"};
   EXPECT_EQ(concluded({}, 1, Status::fail), "waived");
+}
+
+TEST_F(Plan, AManifestWaivesToo) {
+  contender.user = std::make_shared<UserSwitch>(UserSwitch{.common = {.waive = {"abi/fp-*"}}});
+  EXPECT_EQ(concluded({}, 0, protocol::Status::fail), "waived");
+}
+
+TEST_F(Plan, StacklessRepeatsItsOwnGroupOnlyWhenNamed) {
+  contender.catalog.checks.push_back({.name = "stackless/sleep"});
+  contender.kind = Subject::Kind::stackless;
+  EXPECT_EQ(checks({}), "");
+  contender.named = true;
+  EXPECT_EQ(checks({}), "stackless/sleep");
+}
+
+TEST_F(Plan, TheRerunLineHasAllThatDecidedTheVerdict) {
+  contender.target = find_target("arm");
+  contender.user = std::make_shared<UserSwitch>(
+      switch_from_options({{"a b.S"}, "fcontext", {"make=m"}, {"-DA"}, {"-lb"}, "mine"})
+          .value_or(UserSwitch{}));
+  const Job job{.runner = "ssh board",
+                .time_limit_seconds = 2.5,
+                .checks = {"loop/*"},
+                .waivers = {"abi/*"},
+                .strict = true};
+  EXPECT_EQ(rerun_command(job, plan_checks(job, contender).at(0)),
+            "xtcbench verify --target arm --source 'a b.S' --shape fcontext --symbol make=m "
+            "--cflag=-DA --ldflag=-lb --name=mine --check loop/wake --poller epoll "
+            "--runner 'ssh board' --time-limit 2.5 --waive 'abi/*' --strict");
 }
 
 }  // namespace

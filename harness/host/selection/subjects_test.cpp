@@ -1,6 +1,8 @@
 #include "harness/host/selection/subjects.hpp"
 
+#include "harness/host/system/scratch.hpp"
 #include "harness/host/testing.hpp"
+#include "harness/report/base/files.hpp"
 #include "harness/report/base/text.hpp"
 
 namespace xtc::host {
@@ -76,6 +78,17 @@ TEST(Subjects, OnlyABareUcontextShapeMeansTheCLibrary) {
   EXPECT_THAT(selected({.user_switch = {.shape = "fcontext"}}), HasSubstr("add --source"));
   EXPECT_THAT(selected({.user_switch = {.shape = "ucontext", .symbols = {"switch=mine"}}}),
               HasSubstr("add --source"));
+}
+
+TEST(Subjects, AManifestNarrowsAllToItsTargetsAndNeedsANameOfItsOwn) {
+  const Scratch scratch;
+  const std::string first = scratch.path() / "a.json", second = scratch.path() / "b.json";
+  for (const std::string& path : {first, second}) {
+    report::write_file(path, R"({"targets": {"s390x": {"sources": ["a.S"]}}})");
+  }
+  EXPECT_EQ(selected({.targets = {"all"}, .substrates = {first, "asm"}}), "s390x:custom s390x:asm");
+  EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first, second}}),
+              HasSubstr("give " + second + " another name"));
 }
 
 }  // namespace

@@ -1,0 +1,57 @@
+#include "harness/host/verify/verifier.hpp"
+
+#include "harness/host/scripted_guest.hpp"
+#include "harness/host/testing.hpp"
+
+namespace xtc::host {
+namespace {
+
+using protocol::Ended;
+using protocol::Verdict;
+using report::Status;
+using testing::Each;
+using testing::Field;
+
+const std::string passes = sends(Verdict{protocol::Status::pass}) + sends(Ended{});
+
+TEST(Verifier, RunsEveryCheckOfMoreContendersThanWorkersAndKeepsTheirOrder) {
+  ScriptedTeam team;
+  for (int i = 0; i < 20; ++i) team.add(std::to_string(i), passes, {.checks = {{"b"}, {"a"}}});
+  const std::vector<report::Check> rows = verify({}, team, 1);
+  ASSERT_EQ(rows.size(), 40U);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    EXPECT_EQ(rows[i].key.substrate + rows[i].key.name, std::to_string(i / 2) + "ab"[i % 2]);
+    EXPECT_EQ(rows[i].status, Status::pass);
+  }
+}
+
+TEST(Verifier, ASlowCheckGetsLonger) {
+  ScriptedTeam team;
+  team.add("asm", "[ $3 = slow ] || sleep 1000; sleep 1.5;" + passes,
+           {.checks = {{"quick"}, {.name = "slow", .slow = true}}});
+  const std::vector<report::Check> rows = verify({.time_limit_seconds = 1}, team, 1);
+  EXPECT_EQ(rows.at(0).message, "hung: timed out after 1 s");
+  EXPECT_EQ(rows.at(1).status, Status::pass);
+}
+
+TEST(Verifier, TheAbiChecksGoOnAfterASwitchHasHungAgainAndAgain) {
+  ScriptedTeam team;
+  Catalog catalog;
+  for (int i = 0; i < 20; ++i) catalog.checks.push_back({"abi/" + std::to_string(i)});
+  team.add("mine", "sleep 1000", catalog).user = std::make_shared<UserSwitch>();
+  EXPECT_THAT(verify({.time_limit_seconds = 0.1}, team, 1),
+              Each(Field(&report::Check::status, Status::fail)));
+}
+
+// As they may through ssh.
+TEST(Verifier, LastWordsMayTrailTheEnd) {
+  ScriptedTeam team;
+  team.add("asm",
+           sends(protocol::ExpectDeath{{"overflow"}}) + sends(Ended{134}) +
+               "sleep 0.05; echo overflow >&2",
+           {.checks = {{"dies"}}});
+  EXPECT_EQ(verify({}, team, 1).at(0).status, Status::pass);
+}
+
+}  // namespace
+}  // namespace xtc::host
