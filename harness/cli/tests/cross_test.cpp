@@ -82,6 +82,17 @@ TEST_F(Cross, AnInterruptLeavesNoChildNoFileAndTheOldReport) {
   }
 }
 
+TEST_F(Cross, AKilledRunLeavesNoCheckBehind) {
+  write("fault.h", "#include <unistd.h>\n#define IN_MAKE sleep(60)\n");
+  const std::string verify =
+      "xtcbench verify -v --source switch.c --time-limit 1000 --check abi/registers,abi/teb "
+      "--target ";
+  for (const std::string target : {"host", "aarch64"}) {
+    EXPECT_EQ(signal_at(verify + target, "skip abi/teb", SIGKILL).signal, "SIGKILL");
+    EXPECT_EQ(survivors(), "") << target;
+  }
+}
+
 TEST_F(Cross, AnInterruptedBuildLeavesNoCompiler) {
   const std::string cold = "XDG_CACHE_HOME=$PWD/cache xtcbench verify -v --target aarch64";
   EXPECT_EQ(signal_at(cold, "ninja -C", SIGINT).signal, "SIGINT");

@@ -2,6 +2,9 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <cerrno>
 #include <csignal>
@@ -92,6 +95,9 @@ std::optional<protocol::Ended> run_forked(const std::function<void()>& body, boo
   const pid_t child = fork();
   if (child < 0) return std::nullopt;
   if (child == 0) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // or a check that hangs would outlive a killed xtcbench
+#endif
     const int nothing = open("/dev/null", O_RDONLY);
     if (nothing >= 0) {
       dup2(nothing, STDIN_FILENO);
