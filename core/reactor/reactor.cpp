@@ -161,18 +161,17 @@ int Reactor::own(int fd, Lease& lease) {
 void Reactor::forget(int fd) {
   Slot* slot = find(fd);
   if (slot == nullptr) return;
+  // First, or the courier's last reports would make them due.
+  Queue orphans;
+  move_if(slot->waits, orphans, [](FdWait& wait) {
+    wait.revents = closed;
+    return true;
+  });
   if (Lease* lease = std::exchange(slot->lease, nullptr)) {
     lease->reactor = nullptr;
     if (lease->stream != nullptr && lease->stream->parcel != nullptr) courier_->flush();
     if (lease->stream != nullptr && lease->stream->filling) courier_->stop_filling(*lease->stream);
   }
-  Queue orphans;
-  const auto orphan = [fd](FdWait& wait) {
-    if (wait.fd == fd) wait.revents = closed;
-    return wait.fd == fd;
-  };
-  move_if(slot->waits, orphans, orphan);
-  move_if(due_, orphans, orphan);
   watch(*slot, 0);
   slot->watch.owned = false;
   ++slot->incarnation;

@@ -70,7 +70,6 @@ class Reactor final : Poller::Listener {
   void disarm(FdWait& wait);
 
   // Arms a wait that fires at the next poll whatever happens: a way to give others their turn.
-  // Closing the descriptor does not hasten it.
   void arm_for_next_poll(FdWait& wait);
   // Spares the kernel its reports on a leased descriptor, until a wait is next armed. False if
   // somebody needs them.
@@ -78,8 +77,9 @@ class Reactor final : Poller::Listener {
 
   // XTC_E_INVAL if `fd` has a lease already.
   int own(int fd, Lease& lease);
-  // Ends any lease, and fires the waits on `fd` with XTC_IO_HUP and XTC_IO_ERR. On return the
-  // poller has no hold on the file, so that closing it takes effect at once.
+  // Ends any lease, and fires the waits on `fd` with XTC_IO_HUP and XTC_IO_ERR; those that were due
+  // already stay so. On return the poller has no hold on the file, so closing it takes effect at
+  // once.
   void forget(int fd);
   // Changes whenever a descriptor that has been waited for is forgotten.
   uint32_t incarnation(int fd) const;
@@ -111,7 +111,7 @@ class Reactor final : Poller::Listener {
   bool may_block_ = false;
   std::vector<std::unique_ptr<Slot, Unmap>> pages_;  // Slots by descriptor, at stable addresses.
   Queue due_;        // Waits that fire at the next poll, whatever it finds.
-  Queue next_turn_;  // Those of arm_for_next_poll, apart so that a close need not search them.
+  Queue next_turn_;  // Those of arm_for_next_poll, which come after all that had news.
   std::unique_ptr<Poller> poller_;
 };
 

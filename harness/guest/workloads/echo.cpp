@@ -1,4 +1,4 @@
-// echo/* on libxtc: a fiber at each end of every pair.
+// Workloads on socket pairs. In echo/*, there is a fiber at each end of every pair.
 #include "harness/guest/jobs/echo.hpp"
 
 #include <deque>
@@ -123,6 +123,40 @@ WORKLOAD("echo/raw/100", .per = "round trip", .per_poller = true, .on_request = 
 WORKLOAD("echo/1-among-5000", .per = "round trip", .per_poller = true, .native_only = true,
          .on_request = true) {
   time_echo<Owned>(run, 1, 5000U);
+}
+
+// Times the close of sockets whose readers have a byte on its way to them.
+template <std::size_t Size>
+void close_sockets(Run& run) {
+  io::allow_descriptors(2 * Size + 100);
+  const Loop loop;
+  const auto closer = [&] {
+    std::deque<Players<Socket>> pairs;
+    std::vector<Task<>> readers;
+    while (pairs.size() < Size) {
+      const Socket& server = pairs.emplace_back(io::stream_pair()).server;
+      readers.push_back(spawn([handle = server.native()] {
+        char byte = 0;
+        std::size_t done = 0;
+        REQUIRE_EQ(xtc_socket_read(handle, &byte, 1, &done, -1), XTC_E_IO);
+      }));
+    }
+    yield();
+    for (auto& pair : pairs) io::plain_send(pair.client.fd(), "x");
+    run.start();
+    for (auto& pair : pairs) pair.server.close();
+    for (Task<>& reader : readers) reader.get();
+    run.stop(Size);
+  };
+  while (run.done() < run.operations()) loop.spawn(closer).get();
+}
+
+WORKLOAD("scale/close-500", .per = "socket", .per_poller = true, .on_request = true) {
+  close_sockets<500>(run);
+}
+WORKLOAD("scale/close-5000", .per = "socket", .per_poller = true, .native_only = true,
+         .on_request = true) {
+  close_sockets<5000>(run);
 }
 
 }  // namespace
