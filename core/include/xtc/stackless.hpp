@@ -121,6 +121,8 @@ struct PromiseBase {
   }
   static void operator delete(void* frame) noexcept { outcome_of(frame).let_go(); }
   static Outcome<T>& outcome_of(void* frame) noexcept {
+    // The compiler takes the frame for an object of its own, and Clang drops stores outside it.
+    __asm__("" : "+r"(frame));
     return Outcome<T>::template of_body<block_alignment>(frame);
   }
   Outcome<T>& outcome() noexcept {
