@@ -99,8 +99,10 @@ typedef struct xtc_io_request {
 /* A new request. Fill in what else its operation needs. */
 static inline xtc_io_request_t xtc_io_request(xtc_io_op_t op, int fd, xtc_socket_t* socket,
                                               int64_t timeout_ns) {
+  /* NOLINTBEGIN(modernize-use-nullptr): this is C */
   const xtc_io_request_t request = {op,         fd, socket, NULL, NULL, 0,
                                     timeout_ns, 0,  -1,     NULL, 0,    NULL};
+  /* NOLINTEND(modernize-use-nullptr) */
   return request;
 }
 

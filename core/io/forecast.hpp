@@ -13,7 +13,10 @@ namespace xtc::core {
 class Forecast {
  public:
   // Asked once for each read that has to wait.
-  bool expects_bytes() { return credit_ > 0 || ++credit_ > 0; }
+  bool expects_bytes() {
+    if (credit_ <= 0) ++credit_;
+    return credit_ > 0;
+  }
 
   void record(bool was_right) {
     credit_ = was_right ? std::min(credit_ + 1, most_credit) : credit_ - cost_of_error;

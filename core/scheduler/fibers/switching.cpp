@@ -118,9 +118,8 @@ template <class S>
   leave_for(nullptr, to);
 }
 
-bool can_inherit(const Task* next, const Stack& stack) {
-  return next != nullptr && next->form == Task::Form::new_fiber &&
-         next->reservation == &stack.pool();
+bool can_inherit(const Task& next, const Stack& stack) {
+  return next.form == Task::Form::new_fiber && next.reservation == &stack.pool();
 }
 
 }  // namespace
@@ -136,7 +135,7 @@ bool can_inherit(const Task* next, const Stack& stack) {
     *loop.host.error_number = 0;
     Stack& stack = finish(loop, *self, self->cancel_requested ? 0 : run_body(loop, *self));
     self = next_in_line(loop);
-    if (!can_inherit(self, stack)) vacate(loop, stack, self);
+    if (self == nullptr || !can_inherit(*self, stack)) vacate(loop, stack, self);
     stack.pool().end_reservation();
     move_in(*self, stack);
     loop.current = self;

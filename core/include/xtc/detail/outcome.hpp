@@ -21,7 +21,7 @@ namespace xtc::detail {
 
 // A function's value or exception, on its way to another stack or thread.
 template <class T>
-class Result {
+class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for a small T
  public:
   template <class F>
   void capture(F&& function) {
