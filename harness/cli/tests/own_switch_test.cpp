@@ -131,7 +131,7 @@ TEST_F(OwnSwitch, ThatCrashesWhileTimedFailsItsRowAlone) {
 }
 
 TEST_F(OwnSwitch, IsTimedOnceItsFailureIsWaived) {
-  write("notes.s", "# An object without a GNU-stack note asks for an executable stack.\n");
+  write("notes.s", ".section .note.GNU-stack,\"x\",%progbits\n");  // an executable stack
   const std::string run =
       "run --source switch.c --source notes.s --check abi/hardening --workload switch/live "
       "--rounds 1 ";
