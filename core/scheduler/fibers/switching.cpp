@@ -44,17 +44,14 @@ template <class S>
   return &loop.ready.front();
 }
 
-// False if the thread must go back to the loop: for no task, or for a step task.
-[[gnu::always_inline]] inline bool make_current(Loop& loop, Task* next) {
-  if (next == nullptr) [[unlikely]] {
-    return false;
+// False for a step task, which runs only on the loop's own stack.
+[[gnu::always_inline]] inline bool make_current(Loop& loop, Task& next) {
+  if (next.form != Task::Form::started_fiber) [[unlikely]] {
+    if (next.form == Task::Form::step) return false;
+    start(loop, next, false);
   }
-  if (next->form != Task::Form::started_fiber) [[unlikely]] {
-    if (next->form == Task::Form::step) return false;
-    start(loop, *next, false);
-  }
-  prefetch_behind(*next, loop.ready);
-  loop.current = next;
+  prefetch_behind(next, loop.ready);
+  loop.current = &next;
   return true;
 }
 
@@ -112,7 +109,8 @@ template <class S>
 }
 
 [[noreturn, gnu::always_inline]] inline void vacate(Loop& loop, Stack& stack, Task* next) {
-  Context& to = make_current(loop, next) ? context_of(*next) : thread_context(loop);
+  const bool to_fiber = next != nullptr && make_current(loop, *next);
+  Context& to = to_fiber ? context_of(*next) : thread_context(loop);
   --loop.started_fibers;
   stack.pool().give_back(stack);
   leave_for(nullptr, to);
@@ -184,7 +182,7 @@ void resume_fiber(Loop& loop, Task& fiber) {
 
 [[gnu::noinline]] void suspend(Loop& loop, Task& self) {
   Task* next = loop.host.exceptions->empty() ? next_in_line(loop) : nullptr;
-  if (!make_current(loop, next)) [[unlikely]] {
+  if (next == nullptr || !make_current(loop, *next)) [[unlikely]] {
     suspend_through_loop(loop, self);
   } else if (next != &self) [[likely]] {
     switch_to(loop, self, *next);
