@@ -79,7 +79,7 @@ typedef enum xtc_io_op {
 } xtc_io_op_t;
 
 /* It must stay in place until it is done or abandoned. */
-typedef struct xtc_io_request {
+typedef struct {
   xtc_io_op_t op;
   int fd; /* Used if `socket` is null. */
   xtc_socket_t* socket;
