@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "harness/host/selection/names.hpp"
 #include "harness/report/base/files.hpp"
 #include "harness/report/base/json_input.hpp"
 #include "harness/report/base/text.hpp"
@@ -52,6 +53,10 @@ void read_targets(const JsonValue& targets, UserSwitch& user) {
 }
 
 }  // namespace
+
+bool has_manifest_suffix(const std::string& path) {
+  return matches_any({"*.json", "*.jsonc"}, path);
+}
 
 UserSwitch parse_manifest(std::string_view text, const std::string& path) {
   const report::JsonDocument document(text, path, report::Comments::allowed);

@@ -30,8 +30,7 @@ struct Wanted {
 };
 
 bool is_manifest(const std::string& word) {
-  return lowercase(word).ends_with(".json") || lowercase(word).ends_with(".jsonc") ||
-         word.find('/') != std::string::npos;
+  return has_manifest_suffix(word) || word.find('/') != std::string::npos;
 }
 
 std::vector<Subject> built_in_subjects(const Target& target, const Words& peers) {

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "harness/host/selection/names.hpp"
+#include "harness/host/selection/manifest.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/process.hpp"
 #include "harness/host/toolchain/symbols.hpp"
@@ -35,7 +35,7 @@ std::optional<std::string> language_of(const fs::path& source) {
 }
 
 std::string advice_on_kind(const fs::path& file) {
-  if (matches_any({"*.json", "*.jsonc"}, file)) return "A manifest is given with --substrate";
+  if (has_manifest_suffix(file)) return "A manifest is given with --substrate";
   return "Give .S .s .asm .c .cc .cpp .o or .a files. Build another language as a static library";
 }
 

@@ -79,8 +79,8 @@ bool is_stream(const fs::path& destination) {
   return is_descriptor(destination) || fs::is_other(destination, ignored);
 }
 
-void replace_file(const std::string& path, std::string_view text) {
-  const fs::path destination = destination_of(path);
+// `path` is the user's name for `destination`, for errors.
+void replace_file(const fs::path& destination, const std::string& path, std::string_view text) {
   const fs::path temporary =
       destination.parent_path() / (".xtcbench-" + std::to_string(std::random_device()()));
   const SignalsHeld held;
@@ -127,11 +127,11 @@ void write_file(const std::string& path, std::string_view text) {
   require_writable(path);
   if (path == "-") {
     if (!write_all(stdout, text)) fail("write", "standard output");
-  } else if (is_stream(destination_of(path))) {
+  } else if (const fs::path destination = destination_of(path); is_stream(destination)) {
     const File file = open_file(path, "ae");
     if (!file || !write_all(file.get(), text)) fail("write", path);
   } else {
-    replace_file(path, text);
+    replace_file(destination, path, text);
   }
 }
 

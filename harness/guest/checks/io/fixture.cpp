@@ -39,13 +39,9 @@ int End::close() {
 }
 
 xtc_io_request_t End::request(xtc_io_op_t op, char* byte) const {
-  xtc_io_request_t request{};
-  request.op = op;
-  request.fd = fd_;
-  request.socket = socket_;
+  xtc_io_request_t request = xtc_io_request(op, fd_, socket_, no_timeout);
   request.data = request.buffer = byte;
   request.size = 1;
-  request.timeout_ns = no_timeout;
   return request;
 }
 

@@ -74,8 +74,10 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
     }
     xtc_task_t* task = nullptr;
     REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), Burst::step, &burst, &task));
-    const Task<> company = spawn([] {});  // Writes are batched only while others are ready.
-    REQUIRE_OK(xtc_await(task, nullptr));
+    {
+      const auto company = start_company();
+      REQUIRE_OK(xtc_await(task, nullptr));
+    }
     REQUIRE(got == std::vector<char>(many, mark));
 
     const auto readers = for_each_link(links, [](const Link& link) { link.ours.try_read(); });
