@@ -4,6 +4,7 @@ add_subdirectory(protocol)
 add_subdirectory(guest)
 
 if(XTC_BUILD_TOOL)
+  add_subdirectory(utility)
   add_subdirectory(report)
   add_subdirectory(host)
   add_subdirectory(cli)

@@ -27,14 +27,14 @@ double fraction_from_percent(std::string_view text) {
   double percent = -1;
   const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), percent);
   if (parsed.ptr != digits.data() + digits.size() || !std::isfinite(percent) || percent < 0) {
-    throw report::InputError("--threshold takes a percentage such as 5 or 2.5, not \"" +
-                             std::string(text) + '"');
+    throw InputError("--threshold takes a percentage such as 5 or 2.5, not \"" + std::string(text) +
+                     '"');
   }
   return percent / 100;
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.after.size() > 1) throw report::InputError("compare takes one report or two");
+  if (arguments.after.size() > 1) throw InputError("compare takes one report or two");
   report::CompareOptions options;
   if (!arguments.threshold.empty()) options.threshold = fraction_from_percent(arguments.threshold);
   for (const Metric metric : {Metric::time, Metric::instructions}) {

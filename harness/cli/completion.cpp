@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/host/system/words.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -35,7 +35,7 @@ complete -o default -F _xtcbench xtcbench
 )bash";
 
 std::string rule(const std::string& pattern, const host::Words& words) {
-  return fmt::format("    {}) echo '{}' ;;\n", pattern, report::join(words, " "));
+  return fmt::format("    {}) echo '{}' ;;\n", pattern, join(words, " "));
 }
 
 // The first rule that matches "COMMAND PREVIOUS WORD" wins, so values come before options.

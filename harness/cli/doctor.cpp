@@ -8,9 +8,9 @@
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/toolchain/cache.hpp"
 #include "harness/host/toolchain/tools.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -50,7 +50,7 @@ bool examine_cache(Document& document) {
     host::require_writable_cache(host::cache_subfolder("guests"));
     document.emplace_back(Text(host::cache_folder().string()));
     return true;
-  } catch (const report::Error& error) {
+  } catch (const CommandError& error) {
     document.emplace_back(Text(error.what(), Tone::bad));
     return false;
   }
@@ -80,8 +80,8 @@ int doctor(const Words& lists) {
   const bool needs_cache = targets.size() > 1 || !targets.front()->is_host();
   if (needs_cache) ready = examine_cache(document) && ready;
   examine_noise(document);
-  report::write_file("-", render_terminal(document, report::colour_for_stdout()));
-  return static_cast<int>(ready ? report::Exit::ok : report::Exit::inconclusive);
+  write_file("-", render_terminal(document, report::colour_for_stdout()));
+  return static_cast<int>(ready ? Exit::ok : Exit::inconclusive);
 }
 
 }  // namespace

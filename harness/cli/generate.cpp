@@ -3,7 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/completion.hpp"
 #include "harness/cli/man_page.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::cli {
 
@@ -22,7 +22,7 @@ Command generate_command() {
       .run =
           [settings] {
             const auto generate = settings->what == "man" ? man_page : bash_completion;
-            report::write_file(settings->output, generate(all_commands()));
+            write_file(settings->output, generate(all_commands()));
             return 0;
           },
   };

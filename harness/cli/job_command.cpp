@@ -11,16 +11,14 @@
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/verify/debugger.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
 
-using report::Exit;
-using report::InputError;
 using report::Report;
 using Options = std::vector<Option>;
 
@@ -115,9 +113,8 @@ Report without_runner(Report report, const std::string& runner) {
   std::erase_if(arguments,
                 [](const auto& word) { return word.starts_with('-') || word.size() <= 2; });
   const auto hide = [&](std::string& message, std::string& rerun) {
-    rerun = report::replace_all(rerun, "--runner " + host::shell_quoted(runner), "--runner RUNNER");
-    for (const std::string& word : arguments)
-      message = report::replace_all(message, word, "<runner>");
+    rerun = replace_all(rerun, "--runner " + host::shell_quoted(runner), "--runner RUNNER");
+    for (const std::string& word : arguments) message = replace_all(message, word, "<runner>");
   };
   for (report::Check& check : report.checks) hide(check.message, check.rerun);
   for (report::Unmeasured& row : report.unmeasured) hide(row.reason, row.rerun);
@@ -145,7 +142,7 @@ Exit run(const Arguments& arguments) {
   require_sense(arguments);
   host::set_verbose(arguments.verbose);
   if (arguments.gdb) return host::debug(arguments.job);
-  if (!arguments.output.empty()) report::require_writable(arguments.output);
+  if (!arguments.output.empty()) require_writable(arguments.output);
 
   const Report report = host::perform(arguments.job);
   host::throw_if_interrupted();
@@ -163,7 +160,7 @@ Exit run(const Arguments& arguments) {
 
   if (const Exit status = exit_status(report); status != Exit::ok) return status;
   const std::string lacking = what_is_lacking(arguments.job, report);
-  if (!lacking.empty()) throw report::InconclusiveError(lacking);
+  if (!lacking.empty()) throw InconclusiveError(lacking);
   return Exit::ok;
 }
 

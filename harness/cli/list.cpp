@@ -6,9 +6,9 @@
 #include "harness/cli/commands.hpp"
 #include "harness/host/dialogue/catalog.hpp"
 #include "harness/host/plan/plan.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -99,7 +99,7 @@ const std::map<std::string, Json (*)()> listings = {{"targets", targets},
 
 std::string cell_text(const Json& value) {
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
-  return value.is_array() ? report::join(value.get<Words>(), " ") : value.get<std::string>();
+  return value.is_array() ? join(value.get<Words>(), " ") : value.get<std::string>();
 }
 
 std::string as_table(const Json& rows) {
@@ -131,7 +131,7 @@ Command list_command() {
            {"--json", &arguments->json, "", "Print an array of objects"}},
           [arguments] {
             const Json rows = listings.at(arguments->kind)();
-            report::write_file("-", arguments->json ? rows.dump(2) + "\n" : as_table(rows));
+            write_file("-", arguments->json ? rows.dump(2) + "\n" : as_table(rows));
             return 0;
           }};
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/host/system/build_facts.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -75,7 +75,7 @@ std::string describe(const Option& option) {
       positional && option.placeholder.empty() ? option.names : option.placeholder;
   std::string text = fmt::format(".TP\n{}\\fI{}\\fR\n{}\n", names, roff(value), roff(option.help));
   if (!option.choices.empty()) {
-    text += fmt::format(".br\nOne of: {}.\n", roff(report::join(option.choices, ", ")));
+    text += fmt::format(".br\nOne of: {}.\n", roff(join(option.choices, ", ")));
   }
   return text;
 }
@@ -84,7 +84,7 @@ std::string describe(const Command& command) {
   std::string text = fmt::format(".SS xtcbench {}\n{}\n", command.name, roff(command.summary));
   for (const Option& option : command.options) text += describe(option);
   return text + fmt::format(".PP\nExamples:\n.RS\n.EX\n{}\n.EE\n.RE\n",
-                            roff(report::join(command.examples, "\n")));
+                            roff(join(command.examples, "\n")));
 }
 
 }  // namespace

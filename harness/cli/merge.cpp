@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/base/files.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::cli {
 
@@ -26,7 +26,7 @@ Command merge_command() {
         for (const std::string& file : arguments->files) {
           shards.push_back({file, report::load_report(file)});
         }
-        report::write_file(arguments->output, to_json(merge(shards)));
+        write_file(arguments->output, to_json(merge(shards)));
         return 0;
       }};
 }

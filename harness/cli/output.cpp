@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::cli {
 
@@ -38,10 +38,10 @@ void Output::write(const std::string& text, const std::vector<std::string>& inpu
   for (const std::string& input : inputs) {
     std::error_code ignored;
     if (path_ != "-" && std::filesystem::equivalent(input, path_, ignored)) {
-      throw report::InputError("-o " + path_ + " would replace the report that is being read");
+      throw InputError("-o " + path_ + " would replace the report that is being read");
     }
   }
-  report::write_file(path_, text);
+  write_file(path_, text);
 }
 
 }  // namespace xtc::cli

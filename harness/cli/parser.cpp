@@ -5,12 +5,12 @@
 #include "harness/cli/command.hpp"
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/system/console.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::cli {
 namespace {
 
-constexpr int usage_exit = static_cast<int>(report::Exit::bad_input);
+constexpr int usage_exit = static_cast<int>(Exit::bad_input);
 
 std::string examples_text(const std::vector<std::string>& examples) {
   std::string text = "Examples:";
@@ -46,8 +46,8 @@ int run_reporting_errors(const Command& command) {
     return command.run();
   } catch (const std::exception& error) {
     host::say(std::string("xtcbench: ") + error.what());
-    const auto* own = dynamic_cast<const report::Error*>(&error);
-    return static_cast<int>(own ? own->exit() : report::Exit::inconclusive);
+    const auto* own = dynamic_cast<const CommandError*>(&error);
+    return static_cast<int>(own ? own->exit() : Exit::inconclusive);
   }
 }
 

@@ -42,7 +42,7 @@ add_library(xtc-host STATIC
   toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
   dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
-  plan/lineup.cpp plan/plan.cpp plan/rerun.cpp
+  plan/run_plan.cpp plan/plan.cpp plan/rerun.cpp
   verify/conclusion.cpp verify/debugger.cpp verify/verifier.cpp
   measure/benchmark_driver.cpp measure/instructions.cpp measure/measure.cpp measure/measured.cpp
   measure/noise.cpp measure/timing.cpp

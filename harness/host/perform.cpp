@@ -14,7 +14,7 @@
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/tools.hpp"
 #include "harness/host/verify/verifier.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -28,38 +28,38 @@ std::string summary_of(const std::vector<report::Check>& checks) {
     const auto count = std::ranges::count(checks, status, &report::Check::status);
     if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(status)));
   }
-  return report::join(parts, ", ");
+  return join(parts, ", ");
 }
 
-report::Target describe_team(const Job& job, const Team& team) {
-  return {compiler_description(*team.target), guest_flags(*team.target), team.runner->description(),
-          team.runner->emulated(), job.runner.empty() ? cpu_model() : ""};
+report::Target describe_target(const Job& job, const TargetPlan& plan) {
+  return {compiler_description(*plan.target), guest_flags(*plan.target), plan.runner->description(),
+          plan.runner->emulated(), job.runner.empty() ? cpu_model() : ""};
 }
 
-void prepare_and_verify(const Job& job, Lineup& lineup, Report& report) {
-  std::vector<Team>& teams = lineup.teams();
+void prepare_and_verify(const Job& job, RunPlan& run_plan, Report& report) {
+  std::vector<TargetPlan>& targets = run_plan.targets();
   // Wine is slowest by far, so it must not be left to run alone at the end.
-  std::vector<std::size_t> order(teams.size());
+  std::vector<std::size_t> order(targets.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) {
-    return std::tuple(!teams[i].target->is_host(), !teams[i].target->windows, i);
+    return std::tuple(!targets[i].target->is_host(), !targets[i].target->windows, i);
   });
 
-  const std::size_t at_once = std::min(teams.size(), processor_count());
+  const std::size_t at_once = std::min(targets.size(), processor_count());
   const std::size_t share = (processor_count() + at_once - 1) / at_once;
-  std::vector<std::vector<report::Check>> checks(teams.size());
-  parallel_for(teams.size(), at_once, [&](std::size_t turn) {
+  std::vector<std::vector<report::Check>> checks(targets.size());
+  parallel_for(targets.size(), at_once, [&](std::size_t turn) {
     const std::size_t index = order[turn];
     // A job to spare keeps the processors busy when another target finishes first.
-    lineup.prepare(teams[index], share + 1);
-    if (job.verifies) checks[index] = verify(job, teams[index], share);
-    const bool more_to_come = teams.size() > 1 || job.measures;
+    run_plan.prepare(targets[index], share + 1);
+    if (job.verifies) checks[index] = verify(job, targets[index], share);
+    const bool more_to_come = targets.size() > 1 || job.measures;
     if (more_to_come && !checks[index].empty()) {
-      say(teams[index].target->name + ": " + summary_of(checks[index]));
+      say(targets[index].target->name + ": " + summary_of(checks[index]));
     }
   });
-  for (std::size_t i = 0; i < teams.size(); ++i) {
-    report.targets[teams[i].target->name] = describe_team(job, teams[i]);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    report.targets[targets[i].target->name] = describe_target(job, targets[i]);
     append(report.checks, checks[i]);
   }
 }
@@ -67,14 +67,14 @@ void prepare_and_verify(const Job& job, Lineup& lineup, Report& report) {
 }  // namespace
 
 Report perform(const Job& job) {
-  Lineup lineup(job);
+  RunPlan run_plan(job);
   Report report;
   report.context = machine_context();
-  prepare_and_verify(job, lineup, report);
-  if (job.measures) measure(job, lineup.teams(), report);
+  prepare_and_verify(job, run_plan, report);
+  if (job.measures) measure(job, run_plan.targets(), report);
   show_progress("");
   if (report.checks.empty() && report.results.empty() && report.unmeasured.empty()) {
-    throw report::InputError(
+    throw InputError(
         "the selection matches nothing: these substrates have no such check or workload. "
         "`xtcbench list workloads` shows which have what, and peers have no checks");
   }

@@ -6,7 +6,7 @@
 
 namespace xtc::host {
 
-// Throws a report::Error if it cannot start. What goes wrong later is in the report.
+// Throws a CommandError if it cannot start. What goes wrong later is in the report.
 report::Report perform(const Job& job);
 
 }  // namespace xtc::host

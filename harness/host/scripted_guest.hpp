@@ -1,9 +1,9 @@
-// For tests: a team of guests that are shell scripts.
+// For tests: a target of guests that are shell scripts.
 #pragma once
 
 #include <string>
 
-#include "harness/host/plan/lineup.hpp"
+#include "harness/host/plan/run_plan.hpp"
 
 namespace xtc::host {
 
@@ -22,8 +22,8 @@ struct ScriptRunner : Runner {
   std::string description() const override { return ""; }
 };
 
-struct ScriptedTeam : Team {
-  ScriptedTeam() : Team{&host_target(), std::make_unique<ScriptRunner>()} {}
+struct ScriptedTarget : TargetPlan {
+  ScriptedTarget() : TargetPlan{&host_target(), std::make_unique<ScriptRunner>()} {}
 
   Contender& add(const std::string& name, const std::string& script, const Catalog& catalog) {
     return contenders.emplace_back(

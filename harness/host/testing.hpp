@@ -7,16 +7,16 @@
 #include <random>
 #include <string>
 
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 
-// "2: the message" for the report::Error that `work` throws, or "no error".
+// "2: the message" for the CommandError that `work` throws, or "no error".
 inline std::string error_of(const std::function<void()>& work) {
   try {
     work();
     return "no error";
-  } catch (const report::Error& error) {
+  } catch (const CommandError& error) {
     return std::to_string(static_cast<int>(error.exit())) + ": " + error.what();
   }
 }

@@ -1,6 +1,5 @@
 # Each folder depends only on those above it:
 #
-#   base/     errors, files, text and JSON input, for the whole host program
 #   model/    what a run found, and what is computed from it
 #   storage/  the JSON file
 #   formats/  what people and other tools read
@@ -16,10 +15,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/html/styl
 configure_file(formats/html/style.cpp.in style.cpp @ONLY)
 
 add_library(xtc-report STATIC
-  base/files.cpp
-  base/json_document.cpp
-  base/json_value.cpp
-  base/text.cpp
   compare/caveats.cpp
   compare/compare.cpp
   compare/comparison.cpp
@@ -53,6 +48,7 @@ add_library(xtc-report STATIC
   storage/report_writer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/style.cpp)
 target_link_libraries(xtc-report
+  PUBLIC xtc-utility
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
 # Clang 19 finds a deprecated call inside the std::stable_sort of libstdc++ 12.
 target_compile_options(xtc-report PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
@@ -60,9 +56,6 @@ target_compile_options(xtc-report PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprec
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-report-test
-    base/files_test.cpp
-    base/json_input_test.cpp
-    base/text_test.cpp
     compare/caveats_test.cpp
     compare/compare_test.cpp
     compare/gate_test.cpp

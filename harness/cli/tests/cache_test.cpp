@@ -6,7 +6,7 @@
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/installation.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -76,7 +76,7 @@ TEST_F(Cache, AnEditedSourceOfTheGuestsBuildsAgain) {
 
   EXPECT_EQ(builds_after_a_pass(), 1U);
   EXPECT_EQ(builds_after_a_pass(), 1U);
-  report::write_file(sources / "core/include/xtc.h", "edited");
+  write_file(sources / "core/include/xtc.h", "edited");
   EXPECT_EQ(builds_after_a_pass(), 2U);
 }
 

@@ -1,7 +1,7 @@
 // compare, report and merge, and the files that they read and write.
 #include "harness/cli/tests/session.hpp"
-#include "harness/report/base/text.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -78,7 +78,7 @@ TEST_F(Reports, AMistakeIsExitTwoAndNamesTheCause) {
 TEST_F(Reports, AMarkCrlfAnOddPathOrAPipeChangesNothing) {
   const std::string clean = outcome("xtcbench report old.json");
   ASSERT_THAT(clean, StartsWith("exit 0"));
-  write("a b;$c\u00e9.JSON", "\xef\xbb\xbf" + report::replace_all(read("old.json"), "\n", "\r\n"));
+  write("a b;$c\u00e9.JSON", "\xef\xbb\xbf" + replace_all(read("old.json"), "\n", "\r\n"));
   EXPECT_EQ(outcome("xtcbench report a*.JSON"), clean);
   EXPECT_EQ(outcome("cat old.json | xtcbench report -"), clean);
 }

@@ -5,8 +5,8 @@
 #include <sstream>
 #include <thread>
 
-#include "harness/report/base/files.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -58,7 +58,7 @@ report::Report Session::report_of(const std::string& arguments, int status) cons
 
 void Session::write(const std::string& name, const std::string& text) const {
   fs::create_directories((folder() / name).parent_path());
-  report::write_file(folder() / name, text);
+  write_file(folder() / name, text);
 }
 
 void Session::write_program(const std::string& name, const std::string& script) const {

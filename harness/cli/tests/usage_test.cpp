@@ -2,8 +2,8 @@
 #include <set>
 
 #include "harness/cli/tests/session.hpp"
-#include "harness/report/base/json_input.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/json_input.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -76,8 +76,8 @@ TEST_F(Usage, EveryListingComesAsATableAndAsJson) {
                                                           {"workloads", "yield/2"}};
   for (const auto& [kind, name] : listings) {
     EXPECT_THAT(sh("xtcbench list " + kind).output, HasSubstr(name));
-    const report::JsonDocument json(sh("xtcbench list " + kind + " --json").output, kind,
-                                    report::Comments::refused);
+    const JsonDocument json(sh("xtcbench list " + kind + " --json").output, kind,
+                            Comments::refused);
     std::set<std::string> names;
     for (const auto* row : json.root().items()) names.insert(row->at("name").string());
     EXPECT_TRUE(names.contains(name)) << kind;

@@ -87,7 +87,7 @@ void Rig::switch_to(Context& to) {
   Context& from = *running_;
   const bool at_entry = !to.started;
   const std::uint64_t value = at_entry ? to.argument : scramble(to.guard[0]);
-  if (!fly(to, value) || (at_entry && !start_running(to))) return;
+  if (!run_switch(to, value) || (at_entry && !start_running(to))) return;
 
   const Snapshot& arrival = xtc_probe_arrival;
   inspect({from, to, arrival, at_entry,
@@ -100,7 +100,7 @@ void Rig::switch_to(Context& to) {
 
 void Rig::end_in(void (*entry)()) {
   Context& fiber = make({}, entry, Site::entry_0);
-  if (!defects_.has(derailed) && fly(fiber, fiber.argument)) running_ = &fiber;
+  if (!defects_.has(derailed) && run_switch(fiber, fiber.argument)) running_ = &fiber;
 }
 
 void Rig::tour(const FiberPlan& plan) {
@@ -158,7 +158,7 @@ Context& Rig::make(const FiberPlan& plan, void (*entry)(), Site site) {
 }
 
 // One switch, which is true if it arrived where it should.
-bool Rig::fly(Context& to, std::uint64_t value) {
+bool Rig::run_switch(Context& to, std::uint64_t value) {
   Context& from = *running_;
   from.switch_number = number_next_switch(from.name);
   lay_out_frame(from);

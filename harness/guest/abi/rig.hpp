@@ -77,7 +77,7 @@ class Rig {
 
  private:
   Context& make(const FiberPlan& plan, void (*entry)(), Site site);
-  bool fly(Context& to, std::uint64_t value);
+  bool run_switch(Context& to, std::uint64_t value);
   void inspect(const Hop& hop);
   bool start_running(Context& fiber);
   void derail(const std::string& summary, const std::string& detail);

@@ -5,7 +5,7 @@
 #include "harness/host/selection/subjects.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/installation.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 
@@ -14,7 +14,7 @@ Catalog catalog_of(const Runner& runner, const std::string& guest) {
   try {
     return Guest(invocation).describe();
   } catch (const GuestFailure& failure) {
-    throw report::InconclusiveError(
+    throw InconclusiveError(
         fmt::format("a guest does not start: {} {}", shell_line(invocation.words), failure.what()));
   }
 }

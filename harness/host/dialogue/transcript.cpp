@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -36,10 +36,9 @@ std::string what_happened(const Transcript& transcript) {
 Verdict failure(const std::string& summary, const Transcript& transcript) {
   std::string message = summary;
   if (const auto* stage = transcript.last<protocol::Stage>()) message += " (" + stage->text + ")";
-  Words lines =
-      split(report::shortened(transcript.printed, transcript.flooded() ? 80 : 4000), "\n");
+  Words lines = split(shortened(transcript.printed, transcript.flooded() ? 80 : 4000), "\n");
   lines.resize(std::min<std::size_t>(lines.size(), 20));
-  if (!lines.empty()) message += "\nit printed: " + report::join(lines, "\n");
+  if (!lines.empty()) message += "\nit printed: " + join(lines, "\n");
   return {Status::fail, message};
 }
 

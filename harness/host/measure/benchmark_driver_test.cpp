@@ -28,7 +28,7 @@ TEST(BenchmarkDriver, CalibrationSurvivesOneDisturbedBatch) {
 }
 
 TEST(BenchmarkDriver, AGuestsFailureReachesTheCaller) {
-  const Batch broken = [](std::uint64_t) -> Measurement { throw report::InputError("gone"); };
+  const Batch broken = [](std::uint64_t) -> Measurement { throw InputError("gone"); };
   EXPECT_EQ(error_of([&] { calibrate(broken, 1e-3); }), "2: gone");
   EXPECT_NEAR(time_batch(laps, 1000).wall_ns, 5, 1e-9);
 }

@@ -24,11 +24,11 @@ bool failed_a_check(const Contender& contender, const Report& report) {
   });
 }
 
-std::vector<Measured> plan_measurements(const Job& job, const std::vector<Team>& teams,
+std::vector<Measured> plan_measurements(const Job& job, const std::vector<TargetPlan>& targets,
                                         const Report& report) {
   std::vector<Measured> rows;
-  for (const Team& team : teams) {
-    for (const Contender& contender : team.contenders) {
+  for (const TargetPlan& plan : targets) {
+    for (const Contender& contender : plan.contenders) {
       const bool failed = failed_a_check(contender, report);
       for (PlannedWorkload& workload : plan_workloads(job, contender)) {
         if (failed) workload.skip_reason = "not timed, as a check did not pass";
@@ -43,18 +43,18 @@ std::vector<Measured> plan_measurements(const Job& job, const std::vector<Team>&
 }
 
 // As the report spells it: --against may give it in another case, or as a manifest.
-std::string baseline_of(const std::vector<Team>& teams) {
-  for (const Team& team : teams) {
-    const auto found = std::ranges::find_if(team.contenders, &Contender::is_baseline);
-    if (found != team.contenders.end()) return found->substrate;
+std::string baseline_of(const std::vector<TargetPlan>& targets) {
+  for (const TargetPlan& plan : targets) {
+    const auto found = std::ranges::find_if(plan.contenders, &Contender::is_baseline);
+    if (found != plan.contenders.end()) return found->substrate;
   }
   return "";
 }
 
 }  // namespace
 
-void measure(const Job& job, const std::vector<Team>& teams, Report& report) {
-  std::vector<Measured> rows = plan_measurements(job, teams, report);
+void measure(const Job& job, const std::vector<TargetPlan>& targets, Report& report) {
+  std::vector<Measured> rows = plan_measurements(job, targets, report);
   if (job.instructions) count_instructions(job, rows);
   const LoadMeter meter;
   time_workloads(job, rows);
@@ -68,7 +68,7 @@ void measure(const Job& job, const std::vector<Team>& teams, Report& report) {
     }
   }
   if (job.rounds == 0 || report.results.empty()) return;
-  if (!job.against.empty()) pair_against(report, baseline_of(teams));
+  if (!job.against.empty()) pair_against(report, baseline_of(targets));
   if (job.runner.empty()) report.warnings = machine_warnings(report.context, others_load);
   if (const auto warning = outlier_warning(report.results)) report.warnings.push_back(*warning);
 }

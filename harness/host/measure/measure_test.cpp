@@ -4,7 +4,7 @@
 
 #include "harness/host/scripted_guest.hpp"
 #include "harness/host/testing.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::host {
 namespace {
@@ -18,56 +18,56 @@ std::string takes(const std::string& nanoseconds) {
   return "echo $1 measurement $4 $(($4 * (" + nanoseconds + "))) 1 0";
 }
 
-report::Report measured(ScriptedTeam& team, report::Report report = {}) {
-  std::vector<Team> teams;
-  teams.push_back(std::move(team));
-  measure({.rounds = 2}, teams, report);
+report::Report measured(ScriptedTarget& plan, report::Report report = {}) {
+  std::vector<TargetPlan> targets;
+  targets.push_back(std::move(plan));
+  measure({.rounds = 2}, targets, report);
   return report;
 }
 
 const Catalog timed{.workloads = {{.name = "spin", .unit = "ns"}}};
 
 TEST(Measure, ASampleIsTheFastestSlice) {
-  ScriptedTeam team;
-  team.add("asm", takes("(count += 1) % 2 ? 100 : 900"), timed);
-  EXPECT_THAT(measured(team).results.at(0).samples, Each(testing::DoubleNear(100, 1e-6)));
+  ScriptedTarget plan;
+  plan.add("asm", takes("(count += 1) % 2 ? 100 : 900"), timed);
+  EXPECT_THAT(measured(plan).results.at(0).samples, Each(testing::DoubleNear(100, 1e-6)));
 }
 
 TEST(Measure, ContendersTakeTurnsToGoFirst) {
   const Scratch scratch;
   const std::string log = scratch.path() / "log";
-  ScriptedTeam team;
+  ScriptedTarget plan;
   for (const std::string name : {"a", "b"}) {
     // Set-up, which is each process's first request, happens in parallel.
-    team.add(name,
+    plan.add(name,
              fmt::format("[ $((count += 1)) = 2 ] && echo {} >>{}; {}", name, log, takes("100")),
              timed);
   }
-  measured(team);
-  EXPECT_EQ(report::read_file(log, 100), "a\nb\nb\na\n");
+  measured(plan);
+  EXPECT_EQ(read_file(log, 100), "a\nb\nb\na\n");
 }
 
 TEST(Measure, ASizeIsDividedByItsCount) {
-  ScriptedTeam team;
-  team.add("asm", sends(protocol::Measurement{.operations = 4, .value = 1000}),
+  ScriptedTarget plan;
+  plan.add("asm", sends(protocol::Measurement{.operations = 4, .value = 1000}),
            {.workloads = {{.name = "memory", .unit = "bytes"}}});
-  EXPECT_THAT(measured(team).results.at(0).samples, ElementsAre(250, 250));
+  EXPECT_THAT(measured(plan).results.at(0).samples, ElementsAre(250, 250));
 }
 
 TEST(Measure, NoOperationsIsAFailureAndNotAFigure) {
-  ScriptedTeam team;
-  team.add("asm", sends(protocol::Measurement{}),
+  ScriptedTarget plan;
+  plan.add("asm", sends(protocol::Measurement{}),
            {.workloads = {{.name = "memory", .unit = "bytes"}}});
-  EXPECT_EQ(measured(team).unmeasured.at(0).status, report::Status::fail);
+  EXPECT_EQ(measured(plan).unmeasured.at(0).status, report::Status::fail);
 }
 
 TEST(Measure, AFailedCheckStopsTheTimingOfItsOwnSubstrateAlone) {
-  ScriptedTeam team;
-  team.add("bad", takes("100"), timed);
-  team.add("good", takes("100"), timed);
+  ScriptedTarget plan;
+  plan.add("bad", takes("100"), timed);
+  plan.add("good", takes("100"), timed);
   report::Report verified;
   verified.checks.push_back({{"abi/entry", host_target().name, "bad", ""}, report::Status::fail});
-  const report::Report report = measured(team, verified);
+  const report::Report report = measured(plan, verified);
   EXPECT_EQ(report.unmeasured.at(0).key.substrate, "bad");
   EXPECT_EQ(report.results.at(0).key.substrate, "good");
 }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -79,7 +79,7 @@ std::optional<std::string> outlier_warning(const std::vector<report::Result>& re
   return fmt::format(
       "Outliers in {} ({}): something disturbed the run. Repeat it on a quieter machine, or with "
       "more --rounds.",
-      report::counted(rows.size(), "result"), report::shortened(report::join(rows, ", "), 120));
+      counted(rows.size(), "result"), shortened(join(rows, ", "), 120));
 }
 
 std::string cpu_model() { return cpu_property("model name"); }

@@ -3,7 +3,7 @@
 #include "harness/host/plan/rerun.hpp"
 #include "harness/host/testing.hpp"
 #include "harness/host/verify/conclusion.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -22,7 +22,7 @@ std::string listed(const std::vector<Row>& rows) {
     words.push_back(row.info.name + (row.poller.empty() ? "" : "@" + row.poller) +
                     (row.skip_reason.empty() ? "" : "(skip)"));
   }
-  return report::join(words, " ");
+  return join(words, " ");
 }
 
 struct Plan : testing::Test {

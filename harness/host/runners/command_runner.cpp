@@ -6,8 +6,8 @@
 
 #include "harness/host/runners/runner.hpp"
 #include "harness/host/selection/names.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::host {
 namespace {
@@ -41,14 +41,14 @@ class CommandRunner : public Runner {
   std::string place(const fs::path& guest) override {
     if (!folder_) return guest;
     const std::lock_guard lock(mutex_);
-    const std::string bytes = report::read_file(guest, std::size_t{1} << 30);
+    const std::string bytes = read_file(guest, std::size_t{1} << 30);
     std::string path = fmt::format("{}/{}-{}", *folder_, placed_++, guest.filename().string());
     // A shell reads ahead, so the bytes must wait until `head` is the reader.
     const std::string receive =
         fmt::format("echo @shell go; head -c {0} >{1} && chmod +x {1} || exit; echo @shell done\n",
                     bytes.size(), shell_quoted(path));
     if (!converse(receive, 1min) || !converse(bytes, 10min)) {
-      throw report::InconclusiveError(
+      throw InconclusiveError(
           fmt::format("cannot copy a guest through '{}':\n{}", command_, shell_.errors()));
     }
     return path;

@@ -5,7 +5,7 @@
 #include "harness/host/system/scratch.hpp"
 #include "harness/host/toolchain/cache.hpp"
 #include "harness/host/toolchain/tools.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 namespace {
@@ -78,7 +78,7 @@ class WineRunner : public Runner {
           "chooses another place.\n{}",
           prefix_.home().string(), room_at(prefix_.home()), keeper_->errors());
       prefix_.discard();  // or the disk would stay full
-      throw report::InconclusiveError(problem);
+      throw InconclusiveError(problem);
     }
     fs::create_directory(finished);
   }

@@ -3,14 +3,12 @@
 #include <filesystem>
 
 #include "harness/host/selection/names.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/json_input.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/json_input.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
-
-using report::JsonValue;
 
 Words read_list(const JsonValue& object, std::string_view key) {
   const JsonValue* list = object.find(key);
@@ -42,7 +40,7 @@ void read_targets(const JsonValue& targets, UserSwitch& user) {
   if (targets.members().empty()) targets.fail("names no target");
   for (const JsonValue* entry : targets.members()) {
     const Target* target = find_target(entry->key());
-    if (!target) entry->fail("is not a target. Valid names: " + report::join(target_names(), " "));
+    if (!target) entry->fail("is not a target. Valid names: " + join(target_names(), " "));
     if (!user.shape->exists_on(*target)) entry->fail("has no shape '" + user.shape->name + "'");
     entry->allow_only({"sources", "includes", "cflags", "ldflags", "waive"});
     if (!user.per_target.emplace(target->name, read_inputs(*entry)).second) {
@@ -59,7 +57,7 @@ bool has_manifest_suffix(const std::string& path) {
 }
 
 UserSwitch parse_manifest(std::string_view text, const std::string& path) {
-  const report::JsonDocument document(text, path, report::Comments::allowed);
+  const JsonDocument document(text, path, Comments::allowed);
   const JsonValue& root = document.root();
   root.allow_only(
       {"name", "shape", "symbols", "targets", "sources", "includes", "cflags", "ldflags", "waive"});
@@ -75,7 +73,7 @@ UserSwitch parse_manifest(std::string_view text, const std::string& path) {
   if (const JsonValue* shape = root.find("shape")) {
     user.shape = find_shape(shape->string());
     if (!user.shape) {
-      shape->fail("is not a shape. Valid names: " + report::join(shape_names(), " "));
+      shape->fail("is not a shape. Valid names: " + join(shape_names(), " "));
     }
   }
   if (const JsonValue* symbols = root.find("symbols")) read_symbols(*symbols, user);
@@ -88,7 +86,7 @@ UserSwitch parse_manifest(std::string_view text, const std::string& path) {
 }
 
 UserSwitch load_manifest(const std::string& path) {
-  return parse_manifest(report::read_file(path, max_manifest_bytes), path);
+  return parse_manifest(read_file(path, max_manifest_bytes), path);
 }
 
 }  // namespace xtc::host

@@ -1,7 +1,7 @@
 #include "harness/host/selection/manifest.hpp"
 
 #include "harness/host/testing.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -18,8 +18,7 @@ const std::string sample = R"({
 })";
 
 TEST(Manifest, ReadsTheSameWithAByteOrderMarkAndCrlf) {
-  for (const std::string& text :
-       {sample, "\xEF\xBB\xBF" + report::replace_all(sample, "\n", "\r\n")}) {
+  for (const std::string& text : {sample, "\xEF\xBB\xBF" + replace_all(sample, "\n", "\r\n")}) {
     const UserSwitch user = parse_manifest(text, "some dir/mine.json");
     EXPECT_EQ(user.name, "mine");
     EXPECT_EQ(user.folder, "some dir");

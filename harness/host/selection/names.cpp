@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 
@@ -30,19 +30,19 @@ bool matches_any(const Words& patterns, const std::string& name) {
 
 void refuse_name(std::string_view kind, std::string_view name, const Words& valid,
                  std::string_view advice) {
-  std::string message = fmt::format("no {} matches '{}'. Valid names: {}", kind,
-                                    report::shortened(name), report::join(valid, " "));
+  std::string message =
+      fmt::format("no {} matches '{}'. Valid names: {}", kind, shortened(name), join(valid, " "));
   // These come last, as the valid names may fill the screen.
   Words near = valid;
   std::erase_if(near, [&](const std::string& other) {
     return name.empty() || other.find(lowercase(name)) == std::string::npos;
   });
   if (!near.empty()) {
-    message += "\nDid you mean: " + report::shortened(report::join(near, " "), 200);
+    message += "\nDid you mean: " + shortened(join(near, " "), 200);
   } else if (!advice.empty()) {
     message += fmt::format("\n{}", advice);
   }
-  throw report::InputError(message);
+  throw InputError(message);
 }
 
 void require_matches(std::string_view kind, const Words& lists, const Words& valid) {

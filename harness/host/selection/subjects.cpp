@@ -8,13 +8,11 @@
 
 #include "harness/host/selection/manifest.hpp"
 #include "harness/host/selection/names.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
-
-using report::InputError;
 
 // What --substrate and its relatives ask for.
 struct Wanted {
@@ -126,7 +124,7 @@ std::vector<Subject> subjects_on(const Target& target, const Wanted& wanted, con
     if (user.exists_on(target)) valid.push_back(target.name);
   }
   throw InputError(fmt::format("{} does not exist on {}. Give --target all, or one of: {}",
-                               user.label(), report::join(asked, " "), report::join(valid, " ")));
+                               user.label(), join(asked, " "), join(valid, " ")));
 }
 
 void require_each_found(const Wanted& wanted, const std::vector<const Target*>& targets,
@@ -136,7 +134,7 @@ void require_each_found(const Wanted& wanted, const std::vector<const Target*>& 
   const Words valid = built_in_names(targets, peers);
   for (const std::string& name : wanted.names) {
     if (!contains(valid, name)) {
-      refuse_name("substrate on " + report::join(asked, " "), name, valid,
+      refuse_name("substrate on " + join(asked, " "), name, valid,
                   "A switch of your own is given as --source FILE, or as --substrate FILE.json");
     }
   }

@@ -2,8 +2,8 @@
 
 #include "harness/host/system/scratch.hpp"
 #include "harness/host/testing.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -20,7 +20,7 @@ std::string selected(const Job& job) {
                       subject.substrate);
     }
   });
-  return pairs.empty() ? error : report::join(pairs, " ");
+  return pairs.empty() ? error : join(pairs, " ");
 }
 
 TEST(Targets, TakeAliasesTriplesAndAnyCase) {
@@ -84,7 +84,7 @@ TEST(Subjects, AManifestNarrowsAllToItsTargetsAndNeedsANameOfItsOwn) {
   const Scratch scratch;
   const std::string first = scratch.path() / "a.json", second = scratch.path() / "b.json";
   for (const std::string& path : {first, second}) {
-    report::write_file(path, R"({"targets": {"s390x": {"sources": ["a.S"]}}})");
+    write_file(path, R"({"targets": {"s390x": {"sources": ["a.S"]}}})");
   }
   EXPECT_EQ(selected({.targets = {"all"}, .substrates = {first, "asm"}}), "s390x:custom s390x:asm");
   EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first, second}}),

@@ -1,14 +1,14 @@
 #include "harness/host/selection/targets.hpp"
 
 #include "harness/host/system/build_facts.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/json_input.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/json_input.hpp"
 
 namespace xtc::host {
 namespace {
 
-Target read_target(const report::JsonValue& row) {
-  const report::JsonValue* flags = row.find("emulator_flags");
+Target read_target(const JsonValue& row) {
+  const JsonValue* flags = row.find("emulator_flags");
   return {.name = row.at("name").string(),
           .aliases = row.at("aliases").strings(),
           .windows = row.at("system").string() == "Windows",
@@ -58,10 +58,9 @@ std::string Target::binutil(const std::string& tool) const {
 
 const std::vector<Target>& all_targets() {
   static const std::vector<Target> targets = [] {
-    const report::JsonDocument table(build_facts::targets_json, "targets.json",
-                                     report::Comments::refused);
+    const JsonDocument table(build_facts::targets_json, "targets.json", Comments::refused);
     std::vector<Target> rows;
-    for (const report::JsonValue* row : table.root().items()) rows.push_back(read_target(*row));
+    for (const JsonValue* row : table.root().items()) rows.push_back(read_target(*row));
     return rows;
   }();
   return targets;
@@ -69,7 +68,7 @@ const std::vector<Target>& all_targets() {
 
 const Target& host_target() {
   const Target* host = find_by_name(build_facts::host_target);
-  if (!host) throw report::InconclusiveError("this machine is none of the supported targets");
+  if (!host) throw InconclusiveError("this machine is none of the supported targets");
   return *host;
 }
 

@@ -6,13 +6,11 @@
 #include <cctype>
 
 #include "harness/host/selection/names.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
-
-using report::InputError;
 
 void read_symbols(const Words& assignments, UserSwitch& user) {
   for (const std::string& assignment : split_lists(assignments)) {
@@ -96,7 +94,7 @@ std::optional<std::string> problem_with_name(const std::string& name) {
   if (name.empty() || name.size() > max_bytes) {
     return fmt::format("a name takes from 1 to {} bytes", max_bytes);
   }
-  if (report::printable(name) != name || name.find('\n') != std::string::npos) {
+  if (printable(name) != name || name.find('\n') != std::string::npos) {
     return "a name must be one line of printable UTF-8";
   }
   if (name.front() == ' ' || name.back() == ' ') return "a name cannot start or end with a space";
@@ -107,13 +105,13 @@ std::optional<std::string> problem_with_symbol(const Shape& shape, const std::st
                                                const std::string& symbol) {
   if (!shape.default_symbols.contains(role)) {
     return fmt::format("the shape '{}' has no role '{}'. Its roles: {}", shape.name,
-                       report::shortened(role), report::join(shape.roles(), " "));
+                       shortened(role), join(shape.roles(), " "));
   }
   const auto allowed = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '$';
   };
   if (symbol.empty() || !std::ranges::all_of(symbol, allowed)) {
-    return fmt::format("'{}' is not a symbol's name", report::shortened(symbol));
+    return fmt::format("'{}' is not a symbol's name", shortened(symbol));
   }
   return std::nullopt;
 }

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -30,7 +30,7 @@ void set_verbose(bool on) { verbose = on; }
 
 void say(std::string_view line) {
   const std::lock_guard lock(mutex);
-  replace_progress(report::printable(line) + "\n");
+  replace_progress(printable(line) + "\n");
   progress_width = 0;
 }
 
@@ -42,7 +42,7 @@ void show_progress(std::string_view line) {
   winsize terminal{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
   const std::size_t columns = terminal.ws_col > 8 ? terminal.ws_col : 80;
-  const std::string text = report::shortened(report::printable(line), columns - 4);
+  const std::string text = shortened(printable(line), columns - 4);
   const std::lock_guard lock(mutex);
   replace_progress(text);
   progress_width = text.size();

@@ -14,7 +14,7 @@
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/system/spawn.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 namespace {
@@ -162,7 +162,7 @@ Finished run_tool(const Invocation& invocation) {
   for (Child::Event event; (event = child.wait(deadline)) != Child::Event::ended;) {
     if (event == Child::Event::timed_out ||
         child.output().size() + child.errors().size() > max_text_bytes) {
-      throw report::InconclusiveError(invocation.words.front() + " does not finish");
+      throw InconclusiveError(invocation.words.front() + " does not finish");
     }
   }
   return {child.ending(), std::move(child.output()), std::move(child.errors())};

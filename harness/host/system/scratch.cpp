@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "harness/host/system/words.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 
@@ -18,8 +18,8 @@ Scratch::Scratch() {
   const fs::path parent = fs::absolute(named && shell_quoted(named) == named ? named : "/tmp");
   std::string name = parent / "xtcbench-XXXXXX";
   if (!mkdtemp(name.data())) {
-    throw report::InconclusiveError("cannot make a temporary folder in " + parent.string() + ": " +
-                                    std::strerror(errno) + ". Set TMPDIR to a writable folder");
+    throw InconclusiveError("cannot make a temporary folder in " + parent.string() + ": " +
+                            std::strerror(errno) + ". Set TMPDIR to a writable folder");
   }
   path_ = name;
 }
@@ -47,7 +47,7 @@ void copy_to_scratch(const fs::path& file, const fs::path& copy) {
     fs::create_directories(copy.parent_path());
     fs::copy_file(file, copy);
   } catch (const fs::filesystem_error& error) {
-    throw report::InconclusiveError(
+    throw InconclusiveError(
         fmt::format("cannot copy {} to {} ({}): {}. Set TMPDIR to a folder with room",
                     file.string(), copy.string(), room_at(copy), error.code().message()));
   }

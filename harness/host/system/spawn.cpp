@@ -29,7 +29,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 namespace {
@@ -68,7 +68,7 @@ std::optional<std::string> find_program(const std::string& name) {
 int spawn(const Invocation& invocation, const std::array<int, 3>& standard_streams) {
   const std::string& name = invocation.words.front();
   const std::optional<std::string> program = find_program(name);
-  if (!program) throw report::InconclusiveError("cannot run " + name + ": no such program");
+  if (!program) throw InconclusiveError("cannot run " + name + ": no such program");
 
   // Boost opens a pipe and only then marks it close-on-exec. Another thread's child could inherit
   // it in between, and this call would block for as long as that child lived.
@@ -84,7 +84,7 @@ int spawn(const Invocation& invocation, const std::array<int, 3>& standard_strea
     child.detach();
     return child.id();
   } catch (const std::system_error& error) {
-    throw report::InconclusiveError("cannot run " + name + ": " + error.code().message());
+    throw InconclusiveError("cannot run " + name + ": " + error.code().message());
   }
 }
 

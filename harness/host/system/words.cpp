@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <cctype>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 
@@ -16,13 +16,13 @@ std::string shell_quoted(std::string_view word) {
            std::string_view("%+,-./:=@_").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  return "'" + report::replace_all(word, "'", R"('\'')") + "'";
+  return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 
 std::string shell_line(const Words& words) {
   Words quoted;
   for (const std::string& word : words) quoted.push_back(shell_quoted(word));
-  return report::join(quoted, " ");
+  return join(quoted, " ");
 }
 
 std::string lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }

@@ -10,8 +10,8 @@
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/system/scratch.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/files.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::host {
 namespace {
@@ -22,8 +22,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
 constexpr auto kept_unused_for = std::chrono::days(14);
 
-report::InconclusiveError write_error(const std::error_code& error) {
-  return report::InconclusiveError(fmt::format(
+InconclusiveError write_error(const std::error_code& error) {
+  return InconclusiveError(fmt::format(
       "cannot write to the cache {} ({}): {}. Set XDG_CACHE_HOME to a writable folder with room",
       cache_folder().string(), room_at(cache_folder()), error.message()));
 }
@@ -61,10 +61,10 @@ void store(const fs::path& made, const fs::path& entry) {
     fs::copy(made, entry / "files", fs::copy_options::recursive);
     fs::create_directory(seal_of(entry));
   } catch (const fs::filesystem_error& error) {
-    const report::InconclusiveError failure = write_error(error.code());
+    const InconclusiveError failure = write_error(error.code());
     std::error_code ignored;
     fs::remove_all(entry / "files", ignored);  // or the disk would stay full
-    throw report::InconclusiveError(failure);
+    throw InconclusiveError(failure);
   }
 }
 
@@ -84,7 +84,7 @@ void Digest::add(std::string_view text) {
   boost::hash_combine(value_, std::hash<std::string_view>{}(text));
 }
 
-void Digest::add_file(const fs::path& path) { add(report::read_file(path, max_file_bytes)); }
+void Digest::add_file(const fs::path& path) { add(read_file(path, max_file_bytes)); }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", value_); }
 
@@ -114,7 +114,7 @@ fs::path cache_folder() {
   if (cache_home && *cache_home == '/') return fs::path(cache_home) / "xtcbench";
   const char* home = std::getenv("HOME");
   if (home && *home == '/') return fs::path(home) / ".cache/xtcbench";
-  throw report::InconclusiveError("there is no place for the cache: set XDG_CACHE_HOME or HOME");
+  throw InconclusiveError("there is no place for the cache: set XDG_CACHE_HOME or HOME");
 }
 
 fs::path cache_subfolder(const std::string& name) {

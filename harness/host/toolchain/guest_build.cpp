@@ -8,8 +8,8 @@
 #include "harness/host/system/process.hpp"
 #include "harness/host/toolchain/cache.hpp"
 #include "harness/host/toolchain/installation.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -54,7 +54,7 @@ void copy_sources(const fs::path& copy, const std::string& expected_digest) {
     copy_to_scratch(source_folder() / file, copy / file);
   }
   if (digest_of_sources(copy) != expected_digest) {
-    throw report::InconclusiveError("xtcbench's sources changed during the run; run it again");
+    throw InconclusiveError("xtcbench's sources changed during the run; run it again");
   }
 }
 
@@ -63,8 +63,8 @@ std::string last_lines(const std::string& text) {
   constexpr std::ptrdiff_t most = 40;
   Words lines = split(text, "\n");
   lines.erase(lines.begin(), lines.end() - std::min(most, std::ssize(lines)));
-  for (std::string& line : lines) line = report::shortened(line, 300);
-  return report::join(lines, "\n");
+  for (std::string& line : lines) line = shortened(line, 300);
+  return join(lines, "\n");
 }
 
 void build_step(const Target& target, const fs::path& work, const Words& words) {
@@ -78,9 +78,9 @@ void build_step(const Target& target, const fs::path& work, const Words& words) 
   step.environment["CCACHE_BASEDIR"] = work;  // so that a ccache, if in use, sees the same paths
   const Finished finished = run_tool(step);
   if (!finished.ending.clean()) {
-    throw report::InconclusiveError(
-        fmt::format("cannot build the guests for {}: {} {}\n{}", target.name, words.front(),
-                    finished.ending.describe(), last_lines(finished.all_text())));
+    throw InconclusiveError(fmt::format("cannot build the guests for {}: {} {}\n{}", target.name,
+                                        words.front(), finished.ending.describe(),
+                                        last_lines(finished.all_text())));
   }
   if (words.front() == "ninja") say_if_verbose(finished.output);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/host/system/build_facts.hpp"
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
 namespace {
@@ -16,8 +16,8 @@ bool in_build_tree() { return fs::exists(program_folder() / "CMakeCache.txt"); }
 
 fs::path required(const fs::path& folder) {
   if (fs::is_directory(folder)) return folder.lexically_normal();
-  throw report::InconclusiveError(folder.lexically_normal().string() +
-                                  " is missing: build or install xtcbench again");
+  throw InconclusiveError(folder.lexically_normal().string() +
+                          " is missing: build or install xtcbench again");
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/process.hpp"
 #include "harness/host/toolchain/symbols.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -49,9 +49,9 @@ std::string guest_symbol(const std::string& role) { return "xtc_foreign_" + role
 // One argument to a line, with a backslash before each quote, space and backslash.
 Words read_recipe(const fs::path& file) {
   if (!fs::exists(file)) {
-    throw report::InconclusiveError(file.string() + " is missing: build or install xtcbench again");
+    throw InconclusiveError(file.string() + " is missing: build or install xtcbench again");
   }
-  Words arguments = split(report::read_file(file, 1 << 20), "\n");
+  Words arguments = split(read_file(file, 1 << 20), "\n");
   for (std::string& argument : arguments) {
     for (std::size_t at = 0; (at = argument.find('\\', at)) != std::string::npos; ++at) {
       argument.erase(at, 1);
@@ -113,7 +113,7 @@ std::string SwitchBuild::object_from(const std::string& source, std::size_t inde
 void SwitchBuild::require_own_architecture(const std::string& source) const {
   const auto formats_seen_by = [&](const std::string& objdump) {
     const Invocation ask{{objdump, "-f", source}, {{"LC_ALL", "C"}}, user_.folder};
-    return report::replace_all(run_tool(ask).output, "pe-bigobj-", "pe-");
+    return replace_all(run_tool(ask).output, "pe-bigobj-", "pe-");
   };
   const auto holds = [](const std::string& formats, const Target& target) {
     return formats.find("file format " + target.object_format + "\n") != std::string::npos;
@@ -176,7 +176,7 @@ void SwitchBuild::require_roles(const Words& objects) const {
         user_.shape->name,
         user_.manifest.empty() ? "--shape " + other->name : R"("shape": ")" + other->name + '"')};
   }
-  refuse(report::join(problems, "\n"));
+  refuse(join(problems, "\n"));
 }
 
 // Renaming leaves no glue between the probes and the switch. All else becomes local, so that the
@@ -222,16 +222,16 @@ std::string SwitchBuild::run(const Words& words, const std::string& failure,
     if (!finished.errors.empty()) say_if_verbose(finished.errors);
     return finished.output;
   }
-  const std::string text = report::shortened(finished.all_text(), 20'000);
+  const std::string text = shortened(finished.all_text(), 20'000);
   if (!finished.ending.signal.empty() || text.find(std::strerror(ENOSPC)) != std::string::npos) {
-    throw report::InconclusiveError(
+    throw InconclusiveError(
         fmt::format("{} {}\n{}", words.front(), finished.ending.describe(), text));
   }
   refuse(fmt::format("{}:\n{}{}", failure, text, advice));
 }
 
 void SwitchBuild::refuse(const std::string& problem) const {
-  throw report::InputError(fmt::format("{} on {}: {}", user_.label(), target_.name, problem));
+  throw InputError(fmt::format("{} on {}: {}", user_.label(), target_.name, problem));
 }
 
 }  // namespace xtc::host

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -33,8 +33,7 @@ std::string advice_on_naming(const UserSwitch& user, const Symbols& symbols) {
   return fmt::format(
       "Add the file that does, or name another symbol with {}{}{}",
       user.manifest.empty() ? "--symbol ROLE=NAME" : R"("symbols": {"ROLE": "NAME"})",
-      exported.empty() ? "" : ". The sources export: ",
-      report::shortened(report::join(exported, " "), 300));
+      exported.empty() ? "" : ". The sources export: ", shortened(join(exported, " "), 300));
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/system/process.hpp"
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::host {
 namespace {
@@ -48,7 +48,7 @@ Tools missing_from(const Tools& tools) {
 std::string program_names(const Tools& tools) {
   Words programs;
   for (const Tool& tool : tools) add_once(programs, tool.program);
-  return report::join(programs, " ");
+  return join(programs, " ");
 }
 
 std::string install_line(const Tools& tools) {
@@ -62,8 +62,8 @@ std::string install_line(const Tools& tools) {
 void require_tools(const Tools& tools) {
   const Tools missing = missing_from(tools);
   if (missing.empty()) return;
-  throw report::InconclusiveError(fmt::format("missing from PATH: {}\nOn Debian or Ubuntu: {}",
-                                              program_names(missing), install_line(missing)));
+  throw InconclusiveError(fmt::format("missing from PATH: {}\nOn Debian or Ubuntu: {}",
+                                      program_names(missing), install_line(missing)));
 }
 
 std::string version_of(const std::string& program) {
@@ -88,7 +88,7 @@ std::string compiler_description(const Target& target) {
       if (words[i] == macro && words[i - 1] == "#define") numbers.push_back(words[i + 1]);
     }
   }
-  return "g++ " + report::join(numbers, ".");
+  return "g++ " + join(numbers, ".");
 }
 
 }  // namespace xtc::host

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "harness/host/plan/lineup.hpp"
+#include "harness/host/plan/run_plan.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/system/parallel.hpp"
@@ -16,26 +16,25 @@ namespace xtc::host {
 namespace {
 
 using namespace std::chrono_literals;
-using report::Exit;
 
-PlannedCheck only_check(const Job& job, Lineup& lineup) {
+PlannedCheck only_check(const Job& job, RunPlan& run_plan) {
   const std::string advice = "--gdb takes one check: narrow --target, --substrate and --check";
-  if (lineup.teams().size() != 1) throw report::InputError(advice);
-  Team& team = lineup.teams().front();
-  if (team.target->windows || !job.runner.empty()) {
-    throw report::InputError("--gdb works on the host and under QEMU, not under Wine or --runner");
+  if (run_plan.targets().size() != 1) throw InputError(advice);
+  TargetPlan& plan = run_plan.targets().front();
+  if (plan.target->windows || !job.runner.empty()) {
+    throw InputError("--gdb works on the host and under QEMU, not under Wine or --runner");
   }
-  lineup.prepare(team, processor_count());
+  run_plan.prepare(plan, processor_count());
 
   // Without --substrate and --poller, the first of each that can run it is the default.
-  for (const Contender& contender : team.contenders) {
+  for (const Contender& contender : plan.contenders) {
     std::vector<PlannedCheck> plan = plan_checks(job, contender);
     std::erase_if(plan, [](const PlannedCheck& check) { return !check.skip_reason.empty(); });
     if (plan.empty()) continue;
     if (plan.front().info.name == plan.back().info.name) return plan.front();
     break;
   }
-  throw report::InputError(advice);
+  throw InputError(advice);
 }
 
 Words breakpoint_for(const PlannedCheck& check) {
@@ -81,8 +80,8 @@ Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
 }  // namespace
 
 Exit debug(const Job& job) {
-  Lineup lineup(job);
-  const PlannedCheck check = only_check(job, lineup);
+  RunPlan run_plan(job);
+  const PlannedCheck check = only_check(job, run_plan);
   show_progress("");
   return check.contender->target->is_host() ? debug_natively(check) : debug_under_qemu(job, check);
 }

@@ -116,10 +116,10 @@ std::size_t worker_count(const Job& job, const Runner& runner, std::size_t proce
 
 }  // namespace
 
-std::vector<report::Check> verify(const Job& job, const Team& team, std::size_t processors) {
+std::vector<report::Check> verify(const Job& job, const TargetPlan& plan, std::size_t processors) {
   std::deque<Queue> queues;
   std::size_t total = 0;
-  for (const Contender& contender : team.contenders) {
+  for (const Contender& contender : plan.contenders) {
     const std::size_t checks = queues.emplace_back(job, contender).size();
     if (checks == 0) queues.pop_back();
     total += checks;
@@ -131,14 +131,14 @@ std::vector<report::Check> verify(const Job& job, const Team& team, std::size_t 
   };
 
   // Each worker starts at a queue of its own and stays to its end, so that few guests are started.
-  const std::size_t workers = std::min(total, worker_count(job, *team.runner, processors));
+  const std::size_t workers = std::min(total, worker_count(job, *plan.runner, processors));
   parallel_for(workers, workers, [&](std::size_t worker) {
     const std::size_t first = worker * queues.size() / workers;
     for (std::size_t i = 0; i < queues.size(); ++i) {
       queues[(first + i) % queues.size()].help(announce);
     }
   });
-  team.runner->end_strays();
+  plan.runner->end_strays();
 
   std::vector<report::Check> rows;
   for (const Queue& queue : queues) append(rows, queue.rows());

@@ -15,9 +15,9 @@ using testing::Field;
 const std::string passes = sends(Verdict{protocol::Status::pass}) + sends(Ended{});
 
 TEST(Verifier, RunsEveryCheckOfMoreContendersThanWorkersAndKeepsTheirOrder) {
-  ScriptedTeam team;
-  for (int i = 0; i < 20; ++i) team.add(std::to_string(i), passes, {.checks = {{"b"}, {"a"}}});
-  const std::vector<report::Check> rows = verify({}, team, 1);
+  ScriptedTarget plan;
+  for (int i = 0; i < 20; ++i) plan.add(std::to_string(i), passes, {.checks = {{"b"}, {"a"}}});
+  const std::vector<report::Check> rows = verify({}, plan, 1);
   ASSERT_EQ(rows.size(), 40U);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     EXPECT_EQ(rows[i].key.substrate + rows[i].key.name, std::to_string(i / 2) + "ab"[i % 2]);
@@ -26,31 +26,31 @@ TEST(Verifier, RunsEveryCheckOfMoreContendersThanWorkersAndKeepsTheirOrder) {
 }
 
 TEST(Verifier, ASlowCheckGetsLonger) {
-  ScriptedTeam team;
-  team.add("asm", "[ $3 = slow ] || sleep 1000; sleep 1.5;" + passes,
+  ScriptedTarget plan;
+  plan.add("asm", "[ $3 = slow ] || sleep 1000; sleep 1.5;" + passes,
            {.checks = {{"quick"}, {.name = "slow", .slow = true}}});
-  const std::vector<report::Check> rows = verify({.time_limit_seconds = 1}, team, 1);
+  const std::vector<report::Check> rows = verify({.time_limit_seconds = 1}, plan, 1);
   EXPECT_EQ(rows.at(0).message, "hung: timed out after 1 s");
   EXPECT_EQ(rows.at(1).status, Status::pass);
 }
 
 TEST(Verifier, TheAbiChecksGoOnAfterASwitchHasHungAgainAndAgain) {
-  ScriptedTeam team;
+  ScriptedTarget plan;
   Catalog catalog;
   for (int i = 0; i < 20; ++i) catalog.checks.push_back({"abi/" + std::to_string(i)});
-  team.add("mine", "sleep 1000", catalog).user = std::make_shared<UserSwitch>();
-  EXPECT_THAT(verify({.time_limit_seconds = 0.1}, team, 1),
+  plan.add("mine", "sleep 1000", catalog).user = std::make_shared<UserSwitch>();
+  EXPECT_THAT(verify({.time_limit_seconds = 0.1}, plan, 1),
               Each(Field(&report::Check::status, Status::fail)));
 }
 
 // As they may through ssh.
 TEST(Verifier, LastWordsMayTrailTheEnd) {
-  ScriptedTeam team;
-  team.add("asm",
+  ScriptedTarget plan;
+  plan.add("asm",
            sends(protocol::ExpectDeath{{"overflow"}}) + sends(Ended{134}) +
                "sleep 0.05; echo overflow >&2",
            {.checks = {{"dies"}}});
-  EXPECT_EQ(verify({}, team, 1).at(0).status, Status::pass);
+  EXPECT_EQ(verify({}, plan, 1).at(0).status, Status::pass);
 }
 
 }  // namespace

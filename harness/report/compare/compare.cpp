@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/compare/caveats.hpp"
 #include "harness/report/compare/comparison.hpp"
 #include "harness/report/compare/gate.hpp"
 #include "harness/report/formats/overview.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

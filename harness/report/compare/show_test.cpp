@@ -1,7 +1,7 @@
 #include "harness/report/compare/show.hpp"
 
-#include "harness/report/base/json_input.hpp"
 #include "harness/report/testing/support.hpp"
+#include "harness/utility/json_input.hpp"
 
 namespace xtc::report {
 namespace {

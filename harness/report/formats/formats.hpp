@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
 #include "harness/report/model/report.hpp"
+#include "harness/utility/text.hpp"
 
 // The ways to show a report. Each is one file in this folder and one line in formats.cpp.
 namespace xtc::report {

@@ -2,9 +2,9 @@
 
 #include <pugixml.hpp>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
 #include "harness/report/formats/overview.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

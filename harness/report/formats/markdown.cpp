@@ -1,6 +1,6 @@
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
 #include "harness/report/formats/sections.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/overview.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

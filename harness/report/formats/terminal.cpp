@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/document.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

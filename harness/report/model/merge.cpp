@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/report/base/error.hpp"
 #include "harness/report/model/statistics.hpp"
+#include "harness/utility/error.hpp"
 
 // What a run found. It holds measurements only: medians and intervals are computed from them.
 namespace xtc::report {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "harness/report/base/json_input.hpp"
 #include "harness/report/model/report.hpp"
+#include "harness/utility/json_input.hpp"
 
 // Reads the parts of a file that Google Benchmark defines.
 namespace xtc::report {

@@ -1,8 +1,8 @@
 #include "harness/report/storage/report_file.hpp"
 
-#include "harness/report/base/json_input.hpp"
-#include "harness/report/base/text.hpp"
 #include "harness/report/testing/support.hpp"
+#include "harness/utility/json_input.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -2,9 +2,9 @@
 #include <climits>
 #include <set>
 
-#include "harness/report/base/files.hpp"
 #include "harness/report/storage/benchmark_reader.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::report {
 namespace {

@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "harness/report/base/files.hpp"
 #include "harness/report/model/privacy.hpp"
 #include "harness/report/storage/benchmark_writer.hpp"
 #include "harness/report/storage/json_output.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/files.hpp"
 
 namespace xtc::report {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/json_input.hpp"
 #include "harness/report/storage/report_file.hpp"
 #include "harness/report/testing/support.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/json_input.hpp"
 
 namespace xtc::report {
 namespace {

@@ -1,9 +1,9 @@
 #include <cstdint>
 #include <random>
 
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/json_input.hpp"
 #include "harness/report/testing/support.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/json_input.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 

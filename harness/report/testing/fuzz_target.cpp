@@ -38,6 +38,7 @@ void exercise(const Report& report) {
 
 // Returns -1 for an input that was refused, which tells libFuzzer not to keep it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace xtc;
   using namespace xtc::report;
   Report report;
   try {

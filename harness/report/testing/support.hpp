@@ -1,24 +1,12 @@
 #pragma once
 
-#include <gmock/gmock.h>
-
-#include <cstdlib>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/report/model/report.hpp"
+#include "harness/utility/testing.hpp"
 
 namespace xtc::report {
-
-using testing::AllOf;
-using testing::Contains;
-using testing::ContainsRegex;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
-using testing::StartsWith;
 
 inline std::string testdata(const std::string& name) {
   return XTC_SOURCES "/harness/report/testdata/" + name;
@@ -65,33 +53,6 @@ inline Report report_with(std::vector<Result> results, std::vector<Check> checks
   report.results = std::move(results);
   report.checks = std::move(checks);
   return report;
-}
-
-// Sets a variable of the environment for a scope.
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value, 1);
-  }
-  Variable(const Variable&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
-
-// The message of the InputError that `action` throws.
-template <class Action>
-std::string refusal_of(Action action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "(accepted)";
 }
 
 }  // namespace xtc::report

@@ -6,12 +6,13 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/json_input.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/json_input.hpp"
+#include "harness/utility/text.hpp"
 
 namespace {
 
+using namespace xtc;
 using namespace xtc::report;
 using valijson::adapters::NlohmannJsonAdapter;
 

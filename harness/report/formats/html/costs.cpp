@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/html/parts.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/base/text.hpp"
 #include "harness/report/formats/formats.hpp"
 #include "harness/report/formats/html/parts.hpp"
 #include "harness/report/formats/sections.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::report {
 namespace {

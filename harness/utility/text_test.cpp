@@ -1,8 +1,8 @@
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
-#include "harness/report/testing/support.hpp"
+#include "harness/utility/testing.hpp"
 
-namespace xtc::report {
+namespace xtc {
 namespace {
 
 TEST(Text, PrintableSpellsOutWhatATerminalWouldObey) {
@@ -33,4 +33,4 @@ TEST(Text, OnlyOneIsSingular) {
 }
 
 }  // namespace
-}  // namespace xtc::report
+}  // namespace xtc

@@ -1,4 +1,4 @@
-#include "harness/report/base/files.hpp"
+#include "harness/utility/files.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "harness/report/testing/support.hpp"
+#include "harness/utility/testing.hpp"
 
-namespace xtc::report {
+namespace xtc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -106,4 +106,4 @@ TEST_F(Files, ReadingStopsAtTheLimitEvenWhereThereIsNoSize) {
 }
 
 }  // namespace
-}  // namespace xtc::report
+}  // namespace xtc

@@ -1,4 +1,4 @@
-#include "harness/report/base/files.hpp"
+#include "harness/utility/files.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,9 +12,9 @@
 #include <memory>
 #include <random>
 
-#include "harness/report/base/error.hpp"
+#include "harness/utility/error.hpp"
 
-namespace xtc::report {
+namespace xtc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -146,4 +146,4 @@ void require_writable(const std::string& path) {
   if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path);
 }
 
-}  // namespace xtc::report
+}  // namespace xtc

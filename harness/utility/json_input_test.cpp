@@ -1,8 +1,8 @@
-#include "harness/report/base/json_input.hpp"
+#include "harness/utility/json_input.hpp"
 
-#include "harness/report/testing/support.hpp"
+#include "harness/utility/testing.hpp"
 
-namespace xtc::report {
+namespace xtc {
 namespace {
 
 std::string refusal(const std::string& text, Comments comments = Comments::refused) {
@@ -66,4 +66,4 @@ TEST(JsonInput, AWholeNumberHasTwoBounds) {
 }
 
 }  // namespace
-}  // namespace xtc::report
+}  // namespace xtc

@@ -3,12 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/files.hpp"
-#include "harness/report/base/json_input.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/files.hpp"
+#include "harness/utility/json_input.hpp"
+#include "harness/utility/text.hpp"
 
-namespace xtc::report {
+namespace xtc {
 
 // Receives the parser's events. Limits are enforced as the text is read, so that a file past one
 // costs no more than a file at it.
@@ -118,4 +118,4 @@ JsonDocument JsonDocument::load(const std::string& path, Comments comments) {
   return {read_file(path, max_json_bytes), path, comments};
 }
 
-}  // namespace xtc::report
+}  // namespace xtc

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/report/base/error.hpp"
-#include "harness/report/base/json_input.hpp"
-#include "harness/report/base/text.hpp"
+#include "harness/utility/error.hpp"
+#include "harness/utility/json_input.hpp"
+#include "harness/utility/text.hpp"
 
-namespace xtc::report {
+namespace xtc {
 
 bool JsonValue::boolean() const {
   require(Type::boolean);
@@ -105,4 +105,4 @@ std::string JsonValue::place() const {
   return above + '[' + std::to_string(index) + ']';
 }
 
-}  // namespace xtc::report
+}  // namespace xtc

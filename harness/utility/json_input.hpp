@@ -13,7 +13,7 @@
 //
 // nlohmann/json parses, but its own tree is not used: a value there does not know its place, and a
 // repeated key silently replaces the first.
-namespace xtc::report {
+namespace xtc {
 
 inline constexpr std::size_t max_json_bytes = std::size_t{128} << 20;
 inline constexpr std::size_t max_json_values = 5'000'000;
@@ -81,4 +81,4 @@ class JsonDocument {
   std::deque<JsonValue> values_;
 };
 
-}  // namespace xtc::report
+}  // namespace xtc

@@ -1,4 +1,4 @@
-#include "harness/report/base/text.hpp"
+#include "harness/utility/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/utf.hpp>
 
-namespace xtc::report {
+namespace xtc {
 
 std::string printable(std::string_view text) {
   namespace utf = boost::nowide::utf;
@@ -73,4 +73,4 @@ std::string format_count(double value) {
   return text;
 }
 
-}  // namespace xtc::report
+}  // namespace xtc

@@ -11,30 +11,30 @@
 namespace xtc::host {
 
 // One target's share of a job.
-struct Team {
+struct TargetPlan {
   const Target* target;
   std::unique_ptr<Runner> runner = {};
   std::vector<Contender> contenders = {};
   std::vector<std::optional<SwitchBuild>> switches = {};  // one for each contender
 };
 
-class Lineup {
+class RunPlan {
  public:
   // Refuses all that is quick to refuse: wrong names, missing tools, sources that do not compile.
-  explicit Lineup(const Job& job);
+  explicit RunPlan(const Job& job);
 
-  std::vector<Team>& teams() { return teams_; }
+  std::vector<TargetPlan>& targets() { return targets_; }
 
-  // The slow part: builds, links, places and questions the guests. Teams may do it in parallel.
-  void prepare(Team& team, std::size_t build_jobs);
+  // The slow part: builds, links, places and questions the guests. Targets may do it in parallel.
+  void prepare(TargetPlan& plan, std::size_t build_jobs);
 
  private:
-  void require_tools_of_teams() const;
-  void prepare(Team& team, std::size_t index, const std::filesystem::path& folder);
+  void require_all_tools() const;
+  void prepare(TargetPlan& plan, std::size_t index, const std::filesystem::path& folder);
 
   const Job& job_;
   Scratch scratch_;
-  std::vector<Team> teams_;
+  std::vector<TargetPlan> targets_;
 };
 
 }  // namespace xtc::host

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // The path "-" is standard input or output. Every failure is an InputError that names the file.
-namespace xtc::report {
+namespace xtc {
 
 // Refuses a file of more than `max_bytes`, without reading the rest of it.
 std::string read_file(const std::string& path, std::size_t max_bytes);
@@ -16,4 +16,4 @@ void write_file(const std::string& path, std::string_view text);
 // Fails now if write_file() plainly would, so that a long run does not end in a wrong path.
 void require_writable(const std::string& path);
 
-}  // namespace xtc::report
+}  // namespace xtc

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace xtc::report {
+namespace xtc {
 
 // Valid UTF-8 that cannot drive a terminal: a stray byte or a control character other than a
 // newline is spelled out, as in "\x1b". A tab becomes a space and CRLF a newline.
@@ -25,4 +25,4 @@ std::string format_figure(double value);
 // An exact count, with decimals only when it has them: "21", "21.5".
 std::string format_count(double value);
 
-}  // namespace xtc::report
+}  // namespace xtc

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace xtc::report {
+namespace xtc {
 
 // The exit statuses of xtcbench. Scripts rely on the numbers.
 enum class Exit {
@@ -14,21 +14,22 @@ enum class Exit {
 };
 
 // Ends a command. The message is shown to the user as it is, so it names the cause.
-class Error : public std::runtime_error {
+class CommandError : public std::runtime_error {
  public:
-  Error(Exit exit, const std::string& message) : std::runtime_error(message), exit_(exit) {}
+  CommandError(Exit exit, const std::string& message) : std::runtime_error(message), exit_(exit) {}
   Exit exit() const { return exit_; }
 
  private:
   Exit exit_;
 };
 
-struct InputError : Error {
-  explicit InputError(const std::string& message) : Error(Exit::bad_input, message) {}
+struct InputError : CommandError {
+  explicit InputError(const std::string& message) : CommandError(Exit::bad_input, message) {}
 };
 
-struct InconclusiveError : Error {
-  explicit InconclusiveError(const std::string& message) : Error(Exit::inconclusive, message) {}
+struct InconclusiveError : CommandError {
+  explicit InconclusiveError(const std::string& message)
+      : CommandError(Exit::inconclusive, message) {}
 };
 
-}  // namespace xtc::report
+}  // namespace xtc
