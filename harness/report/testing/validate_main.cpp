@@ -13,7 +13,6 @@
 namespace {
 
 using namespace xtc;
-using namespace xtc::report;
 using valijson::adapters::NlohmannJsonAdapter;
 
 nlohmann::json load(const std::string& path) {
