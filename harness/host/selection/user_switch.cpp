@@ -42,6 +42,7 @@ Words as_arguments(const SwitchOptions& options) {
 Words Shape::roles() const {
   Words names;
   for (const auto& [role, symbol] : default_symbols) names.push_back(role);
+  for (const auto& [role, symbol] : optional_symbols) names.push_back(role);
   return names;
 }
 
@@ -50,10 +51,14 @@ const std::vector<Shape>& all_shapes() {
       {"xtc",
        {{"size", "xtc_context_size"},
         {"make", "xtc_context_make"},
-        {"switch", "xtc_context_switch"}}},
-      {"fcontext", {{"make", "make_fcontext"}, {"switch", "jump_fcontext"}}},
+        {"switch", "xtc_context_switch"}},
+       {{"destroy", "xtc_context_destroy"}}},
+      {"fcontext",
+       {{"make", "make_fcontext"}, {"switch", "jump_fcontext"}},
+       {{"ontop", "ontop_fcontext"}}},
       {"ucontext",
        {{"get", "getcontext"}, {"make", "makecontext"}, {"switch", "swapcontext"}},
+       {},
        true},
   };
   return shapes;
@@ -86,7 +91,12 @@ SwitchInputs UserSwitch::inputs_for(const Target& target) const {
 }
 
 std::string UserSwitch::symbol_for(const std::string& role) const {
-  return (symbols.contains(role) ? symbols : shape->default_symbols).at(role);
+  if (symbols.contains(role)) return symbols.at(role);
+  return (requires_role(role) ? shape->default_symbols : shape->optional_symbols).at(role);
+}
+
+bool UserSwitch::requires_role(const std::string& role) const {
+  return symbols.contains(role) || shape->default_symbols.contains(role);
 }
 
 std::optional<std::string> problem_with_name(const std::string& name) {
@@ -103,7 +113,7 @@ std::optional<std::string> problem_with_name(const std::string& name) {
 
 std::optional<std::string> problem_with_symbol(const Shape& shape, const std::string& role,
                                                const std::string& symbol) {
-  if (!shape.default_symbols.contains(role)) {
+  if (!contains(shape.roles(), role)) {
     return fmt::format("the shape '{}' has no role '{}'. Its roles: {}", shape.name,
                        shortened(role), join(shape.roles(), " "));
   }

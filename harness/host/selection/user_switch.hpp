@@ -16,10 +16,11 @@ struct Shape {
 
   std::string name;
   Symbols default_symbols;
+  Symbols optional_symbols = {};  // for roles that the sources need not fill
   bool needs_posix = false;
 
   bool exists_on(const Target& target) const { return !(needs_posix && target.windows); }
-  Words roles() const;
+  Words roles() const;  // the optional ones last
 };
 
 const std::vector<Shape>& all_shapes();
@@ -50,6 +51,8 @@ struct UserSwitch {
   bool exists_on(const Target& target) const;
   SwitchInputs inputs_for(const Target& target) const;
   std::string symbol_for(const std::string& role) const;
+  // An optional role is required too once the user has named a symbol for it.
+  bool requires_role(const std::string& role) const;
 };
 
 // These say what is wrong with a value, or nothing, so that the caller can say where it stood.

@@ -71,8 +71,7 @@ SwitchBuild::SwitchBuild(const UserSwitch& user, const Target& target, fs::path 
     objects.push_back(target_.windows ? with_unwind_table_aside(object, objects.size()) : object);
   }
   combine(objects);
-  require_roles(objects);
-  rename_roles();
+  rename_roles(require_roles(objects));
 }
 
 std::string SwitchBuild::object_from(const std::string& source, std::size_t index) const {
@@ -163,10 +162,10 @@ Words SwitchBuild::listing_of(const Words& objects) const {
   return words;
 }
 
-void SwitchBuild::require_roles(const Words& objects) const {
-  const std::string listing = run(listing_of({combined()}), "the symbols cannot be read");
-  Words problems = problems_with_roles(user_, read_symbols(listing));
-  if (problems.empty()) return;
+Words SwitchBuild::require_roles(const Words& objects) const {
+  const Symbols symbols = read_symbols(run(listing_of({combined()}), "the symbols cannot be read"));
+  Words problems = problems_with_roles(user_, symbols);
+  if (problems.empty()) return roles_to_fill(user_, symbols);
   // The partial link took from an archive only what the chosen shape names.
   const Finished whole = run_tool({listing_of(objects), {}, user_.folder});
   const Shape* other = shape_that_fits(read_symbols(whole.output));
@@ -181,9 +180,9 @@ void SwitchBuild::require_roles(const Words& objects) const {
 
 // Renaming leaves no glue between the probes and the switch. All else becomes local, so that the
 // user may have a `main`, or a function named like one of libxtc's.
-void SwitchBuild::rename_roles() const {
+void SwitchBuild::rename_roles(const Words& roles) const {
   Words words = {target_.binutil("objcopy"), combined()};
-  for (const std::string& role : user_.shape->roles()) {
+  for (const std::string& role : roles) {
     append(words, {"--redefine-sym", user_.symbol_for(role) + "=" + guest_symbol(role)});
     // PE's linker cannot resolve a reference to a local symbol in a section that it has merged.
     if (!target_.windows) append(words, {"--keep-global-symbol", guest_symbol(role)});

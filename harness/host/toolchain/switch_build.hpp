@@ -23,8 +23,9 @@ class SwitchBuild {
   std::string with_unwind_table_aside(const std::string& object, std::size_t index) const;
   void combine(const Words& objects) const;
   Words listing_of(const Words& objects) const;
-  void require_roles(const Words& objects) const;
-  void rename_roles() const;
+  // Returns those that the sources fill.
+  Words require_roles(const Words& objects) const;
+  void rename_roles(const Words& roles) const;
   // Runs a tool in the user's folder, and returns its output.
   std::string run(const Words& words, const std::string& failure,
                   const std::string& advice = "") const;

@@ -52,11 +52,19 @@ Symbols read_symbols(const std::string& listing) {
   return symbols;
 }
 
+Words roles_to_fill(const UserSwitch& user, const Symbols& symbols) {
+  Words roles = user.shape->roles();
+  std::erase_if(roles, [&](const std::string& role) {
+    return !user.requires_role(role) && !exports(symbols, user.symbol_for(role));
+  });
+  return roles;
+}
+
 Words problems_with_roles(const UserSwitch& user, const Symbols& symbols) {
   Words problems;
   bool any_missing = false;
   std::map<std::string, std::string> role_of;
-  for (const std::string& role : user.shape->roles()) {
+  for (const std::string& role : roles_to_fill(user, symbols)) {
     const std::string name = user.symbol_for(role);
     const bool is_data = role == "size";
     if (!role_of.emplace(name, role).second) {

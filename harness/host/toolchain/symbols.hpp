@@ -17,6 +17,9 @@ using Symbols = std::map<std::string, Symbol>;
 // Reads what `nm --defined-only --format=sysv` prints.
 Symbols read_symbols(const std::string& listing);
 
+// The required roles, and the optional ones for which `symbols` has something.
+Words roles_to_fill(const UserSwitch& user, const Symbols& symbols);
+
 // One line for each role that `symbols` cannot fill, and then advice. Empty if all is well.
 Words problems_with_roles(const UserSwitch& user, const Symbols& symbols);
 
