@@ -9,7 +9,7 @@ set(sources ${CMAKE_INSTALL_DATADIR}/xtcbench/src)
 install(FILES CMakeLists.txt DESTINATION ${sources})
 install(FILES harness/CMakeLists.txt DESTINATION ${sources}/harness)
 install(DIRECTORY cmake core cross substrates DESTINATION ${sources} PATTERN "*_test.*" EXCLUDE)
-install(DIRECTORY harness/guest harness/protocol DESTINATION ${sources}/harness
+install(DIRECTORY harness/guest harness/protocol harness/rules DESTINATION ${sources}/harness
   PATTERN "*_test.*" EXCLUDE)
 
 set(manual ${PROJECT_BINARY_DIR}/xtcbench.1)

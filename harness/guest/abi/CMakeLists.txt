@@ -2,7 +2,7 @@
 #
 #   checks/     one file per check
 #   subjects/   the switch under test: the only code here that depends on the substrate
-#   targets/    per target: its half of the probe, the ABI's rules, and how to single-step
+#   targets/    per target: its half of the probe, and how to single-step
 #   system/     faults and stepping, per operating system
 #   mutants/    switches with one fault each, which test the checks
 
@@ -24,11 +24,14 @@ else()
   return()
 endif()
 
+set(rules ${PROJECT_SOURCE_DIR}/harness/rules)
 add_library(xtc-guest-abi OBJECT
   checks/entry.cpp checks/fp_control.cpp checks/hardening.cpp checks/registers.cpp
   checks/signal.cpp checks/teb.cpp checks/unwind.cpp
-  context.cpp convention.cpp defects.cpp fenced.cpp patterns.cpp rig.cpp
-  ${target_folder}/convention.cpp ${target_folder}/probe.S ${system})
+  context.cpp convention.cpp fenced.cpp patterns.cpp rig.cpp
+  ${rules}/convention.cpp ${rules}/defects.cpp ${rules}/symptoms.cpp ${rules}/targets/${XTC_ARCH}.cpp
+  ${target_folder}/probe.S ${system})
+target_compile_definitions(xtc-guest-abi PRIVATE XTC_CONVENTION=${XTC_ARCH}_convention)
 # Each target's first run waits for this, and most of the time goes on the standard headers.
 set_target_properties(xtc-guest-abi PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 

@@ -2,23 +2,20 @@
 
 #include "harness/guest/verdict.hpp"
 
+namespace xtc::rules {
+const Convention& XTC_CONVENTION();
+}
+
 namespace xtc::guest::abi {
 
-Registers& Registers::named(std::initializer_list<const char*> names, std::size_t size, Role role) {
-  for (const char* name : names) add(name, size, role);
-  return *this;
-}
-
-Registers& Registers::numbered(const char* prefix, int first, int last, std::size_t size,
-                               Role role) {
-  for (int number = first; number <= last; ++number) add(text("%s%d", prefix, number), size, role);
-  return *this;
-}
-
-void Registers::add(std::string name, std::size_t size, Role role) {
-  const std::size_t offset = all_.empty() ? 0 : all_.back().offset + all_.back().size;
-  REQUIRE_GE(sizeof(Snapshot::registers), offset + size);
-  all_.push_back({std::move(name), offset, size, role});
+const Convention& convention() {
+  static const Convention& checked = []() -> const Convention& {
+    const Convention& all = XTC_CONVENTION();
+    for (const Register& r : all.registers)
+      REQUIRE_GE(sizeof(Snapshot::registers), r.offset + r.size);
+    return all;
+  }();
+  return checked;
 }
 
 }  // namespace xtc::guest::abi

@@ -1,42 +1,27 @@
-// What the inspections found, and the words for it.
+// What a guest's inspections found.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "harness/guest/abi/probe.hpp"
+#include "harness/guest/abi/convention.hpp"
+#include "harness/guest/verdict.hpp"
+#include "harness/rules/symptoms.hpp"
 
 namespace xtc::guest::abi {
 
-struct Defect {
-  std::string key;      // a register's name, or any word for the kind of defect
-  std::string summary;  // for a register, it follows the name: "came back as zero"
-  std::string detail{};
-  std::string rule{};
-  bool is_register = false;
-};
-
-class Defects {
+class Defects : public rules::Defects {
  public:
-  // Keeps the first for each key: the later ones tend to be its consequences.
-  void add(Defect defect);
-  bool has(const std::string& key) const;
-  bool empty() const { return all_.empty(); }
+  Defects() : rules::Defects(convention()) {}
 
   // Those whose keys `known` does not have.
-  Defects beyond(const Defects& known) const;
-
-  std::string symptoms() const;
-  std::string explain() const;  // the symptoms, then the rules that they break
-  std::vector<std::string> lost_registers() const;
+  Defects beyond(const Defects& known) const {
+    Defects others = *this;
+    others.drop(known);
+    return others;
+  }
 
   // Ends the check, unless there are none.
-  void fail_if_any() const;
-
- private:
-  std::vector<Defect> all_;
+  void fail_if_any() const {
+    if (!empty()) fail(explain(), lost_registers());
+  }
 };
-
-std::string hex(std::uint64_t value);
 
 }  // namespace xtc::guest::abi

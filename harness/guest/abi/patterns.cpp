@@ -12,32 +12,11 @@ bool takes_pattern(const Register& r) {
   return r.role != Role::reserved && r.role != Role::loosely_reserved;
 }
 
-void write_pattern(unsigned char* bytes, const Register& r, int switch_number) {
-  if (r.role == Role::field) {
-    // Four bits are too few to leave to chance: never zero, and unlike those of nearby switches
-    // and of the other fields.
-    *bytes = 1 + (switch_number + 5 * r.offset) % 15;
-    return;
-  }
-  for (std::size_t done = 0; done < r.size; done += 8) {
-    const std::uint64_t value = scramble(switch_number * sizeof(Snapshot) + r.offset + done);
-    std::memcpy(bytes + done, &value, std::min(sizeof value, r.size));
-  }
-}
-
 }  // namespace
 
 void fill(Word begin, Word end, std::uint32_t pattern) {
   begin = (begin + 3) & ~Word{3};
   if (begin < end) std::fill_n(&at<std::uint32_t>(begin), (end - begin) / 4, pattern);
-}
-
-// SplitMix64's output function.
-std::uint64_t scramble(std::uint64_t seed) {
-  std::uint64_t x = (seed + 1) * 0x9e3779b97f4a7c15;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
 }
 
 int number_next_switch(const std::string& from) {

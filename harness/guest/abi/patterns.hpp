@@ -6,6 +6,7 @@
 #include <string>
 
 #include "harness/guest/abi/convention.hpp"
+#include "harness/rules/symptoms.hpp"
 
 namespace xtc::guest::abi {
 
@@ -17,19 +18,11 @@ constexpr std::uint32_t handler_litter = 0x00006b61;
 
 void fill(Word begin, Word end, std::uint32_t pattern);
 
-std::uint64_t scramble(std::uint64_t seed);
-
 // Numbers the switches of a process from 1, and remembers which context made each.
 int number_next_switch(const std::string& from);
 
 // Gives every callee-saved register a value that no other register or switch has.
 void plant_patterns(Snapshot& departure, int switch_number);
-
-struct Owner {
-  std::string context;
-  const Register* planted_in;
-  int switch_number;
-};
 
 // Who was given `bytes`, which were found in `found_in`.
 std::optional<Owner> owner_of(const unsigned char* bytes, const Register& found_in);

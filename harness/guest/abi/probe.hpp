@@ -15,19 +15,15 @@
 #include <cstdint>
 
 #include "harness/guest/abi/snapshot_layout.h"
+#include "harness/rules/convention.hpp"
 
 namespace xtc::guest::abi {
 
-using Word = std::uintptr_t;
+using namespace rules;
 
 template <class T>
 Word address_of(T* pointer) {
   return reinterpret_cast<Word>(pointer);
-}
-
-template <class T>
-T& at(Word address) {
-  return *reinterpret_cast<T*>(address);
 }
 
 // Two of each, so that resuming at another context's address shows. On arm, 1 is Thumb code.
@@ -38,8 +34,6 @@ enum class Site : Word {
   entry_1 = SITE_ENTRY_1,
   fault = SITE_FAULT,
 };
-
-using FpSetting = std::array<Word, 2>;  // the second is x86's x87 control word
 
 struct Teb {
   Word exception_list;

@@ -44,7 +44,7 @@ const char* describe_detour(Site reached, const Context& from, const Context& to
 std::string Hop::when() const { return is_make() ? "in make" : describe_switch(from, to); }
 
 std::string Hop::mismatch(std::uint64_t expected, std::uint64_t found) const {
-  return "expected " + hex(expected) + ", found " + hex(found) + "; " + when();
+  return rules::mismatch(expected, found, when());
 }
 
 Word callers_sp(const Snapshot& at_entry) {

@@ -34,8 +34,8 @@ fs::path source_folder() {
 std::vector<fs::path> guest_source_files() {
   const fs::path root = source_folder();
   std::vector<fs::path> files = {"CMakeLists.txt", "harness/CMakeLists.txt"};
-  for (const char* folder :
-       {"cmake", "core", "cross", "substrates", "harness/guest", "harness/protocol"}) {
+  for (const char* folder : {"cmake", "core", "cross", "substrates", "harness/guest",
+                             "harness/protocol", "harness/rules"}) {
     std::error_code absent;  // CMake will say so, if it matters
     for (const auto& entry : fs::recursive_directory_iterator(root / folder, absent)) {
       if (entry.is_regular_file() && !entry.path().stem().string().ends_with("_test")) {

@@ -5,22 +5,8 @@ namespace xtc::guest::abi {
 namespace {
 
 void inspect_alignment(const Hop& hop, Defects& defects) {
-  const StackRules& stack = convention().stack;
-  const Word sp = callers_sp(hop.arrival);
-  if (sp % stack.alignment == 0) return;
-  const auto remainder = [&](Word value) { return static_cast<unsigned>(value % stack.alignment); };
-  const auto modulus = static_cast<unsigned>(stack.alignment);
-  const bool lacks_bias = stack.bias != 0 && hop.arrival.sp % 2 == 0;
-  defects.add({"alignment",
-               lacks_bias ? "the entry function's stack pointer has no bias"
-                          : "the entry function starts with a misaligned stack",
-               text("the stack pointer is %s, which is %u mod %u", hex(hop.arrival.sp).c_str(),
-                    remainder(hop.arrival.sp), modulus),
-               stack.bias != 0
-                   ? text("the stack pointer plus its bias of %u is 0 mod %u",
-                          static_cast<unsigned>(stack.bias), modulus)
-                   : text("at a function's first instruction the stack pointer is %u mod %u",
-                          remainder(-stack.return_address), modulus)});
+  if (const auto defect = misaligned_entry(convention().stack, hop.arrival.sp))
+    defects.add(*defect);
 }
 
 void inspect_first_frame(const Hop& hop, Defects& defects) {

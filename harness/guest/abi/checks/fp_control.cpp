@@ -4,7 +4,6 @@
 namespace xtc::guest::abi {
 namespace {
 
-constexpr const char* leak = "fp leak";
 constexpr const char* garbage = "fp garbage";
 
 Word bits_of(const FpField& field, const FpSetting& setting) {
@@ -31,13 +30,10 @@ void inspect_start(const FpField& field, const Hop& hop, Defects& defects) {
 
 void inspect_resumption(const FpField& field, const Hop& hop, Defects& defects) {
   const Word found = bits_of(field, hop.arrival.fp_control);
-  if (found == bits_of(field, hop.to.departure.fp_control)) return;
-  const bool is_others = found == bits_of(field, hop.from.departure.fp_control);
-  defects.add(
-      {leak,
-       text("%s %s", field.name,
-            is_others ? "leaks from one context into the next" : "is not kept across a switch"),
-       values(field, hop.to.departure.fp_control, hop), convention().fp.rule});
+  const Word expected = bits_of(field, hop.to.departure.fp_control);
+  if (found == expected) return;
+  defects.add(lost_fp_field(convention(), field, expected, found,
+                            bits_of(field, hop.from.departure.fp_control), hop.when()));
 }
 
 // One bit at a time is set in one context alone: in a fiber, and in the thread.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bit>
-#include <span>
 
 #include "harness/guest/abi/checks/inspections.hpp"
 #include "harness/guest/check.hpp"
@@ -8,31 +7,11 @@
 namespace xtc::guest::abi {
 namespace {
 
-using Bytes = std::span<const unsigned char>;
-
 Bytes value_of(const Register& r, const Snapshot& snapshot) {
   return {&snapshot.registers[r.offset], r.size};
 }
 
 bool equal(Bytes a, Bytes b) { return std::equal(a.begin(), a.end(), b.begin()); }
-
-constexpr bool little_endian = std::endian::native == std::endian::little;
-
-Bytes low_half(Bytes value) {
-  return little_endian ? value.first(value.size() / 2) : value.last(value.size() / 2);
-}
-
-Bytes high_half(Bytes value) {
-  return little_endian ? value.last(value.size() / 2) : value.first(value.size() / 2);
-}
-
-std::string hex_bytes(Bytes value) {
-  std::string digits = "0x";
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    digits += text("%02x", value[little_endian ? value.size() - 1 - i : i]);
-  }
-  return digits;
-}
 
 bool is_filled_with(Bytes value, std::uint32_t pattern) {
   const auto bytes = std::bit_cast<std::array<unsigned char, 4>>(pattern);
@@ -42,58 +21,30 @@ bool is_filled_with(Bytes value, std::uint32_t pattern) {
   return true;
 }
 
-std::string symptom(const Register& r, Bytes expected, Bytes found,
-                    const std::optional<Owner>& owner, const Hop& hop) {
-  if (owner && owner->planted_in->name != r.name) return "came back with another register's value";
-  if (owner && owner->context != hop.to.name) return "came back with the other context's value";
-  if (owner) return "came back with an older value of its own";
-  if (is_filled_with(found, 0)) return "came back as zero, as if restored but never saved";
-  if (r.size == 1) return "came back changed";
-  if (is_filled_with(found, stack_poison)) return "came back from stack that was never written";
-  if (is_filled_with(found, handler_litter)) return "came back with what the handler wrote";
-  if (equal(low_half(expected), low_half(found))) {
-    return text("came back without the upper %zu bits", r.size * 4);
-  }
-  if (equal(high_half(expected), high_half(found))) {
-    return text("came back without the lower %zu bits", r.size * 4);
-  }
-  return "came back changed";
-}
-
-std::string values(const Register& r, Bytes expected, Bytes found) {
-  return text("%s%s: expected %s, found %s", r.name.c_str(),
-              r.role == Role::outer_window ? " of the caller's caller" : "",
-              hex_bytes(expected).c_str(), hex_bytes(found).c_str());
-}
-
 void inspect_saved(const Register& r, const Hop& hop, Defects& defects) {
   const Bytes expected = value_of(r, hop.to.departure);
   const Bytes found = value_of(r, hop.arrival);
   if (equal(expected, found) || defects.has(r.name)) return;
-  const std::optional<Owner> owner = owner_of(found.data(), r);
-  std::string detail = values(r, expected, found);
-  if (owner) {
-    detail += text(", which %s had in %s at switch %d", owner->context.c_str(),
-                   owner->planted_in->name.c_str(), owner->switch_number);
-  }
-  defects.add({r.name, symptom(r, expected, found, owner, hop), detail + "; " + hop.when(),
-               text("%s are callee-saved", convention().callee_saved), true});
+  Origin origin{owner_of(found.data(), r)};
+  origin.is_same_context = origin.owner && origin.owner->context == hop.to.name;
+  if (is_filled_with(found, stack_poison))
+    origin.symptom = "came back from stack that was never written";
+  if (is_filled_with(found, handler_litter))
+    origin.symptom = "came back with what the handler wrote";
+  defects.add(lost_register(convention(), {r, expected, found}, origin, hop.when()));
 }
 
 void inspect_reserved(const Register& r, const Hop& hop, Defects& defects) {
   const Bytes expected = value_of(r, hop.from.departure);
   const Bytes found = value_of(r, hop.arrival);
   if (equal(expected, found)) return;
-  defects.add({r.name, "changed", values(r, expected, found) + "; " + hop.when(),
-               r.name + " is reserved, and holds the same value in every context", true});
+  defects.add(changed_reserved_register({r, expected, found}, hop.when()));
 }
 
 void inspect_return(const Hop& hop, Defects& defects) {
   const Context& to = hop.to;
   if (hop.arrival.sp != to.sp_on_return) {
-    defects.add({"stack pointer", "the stack pointer came back changed",
-                 hop.mismatch(to.sp_on_return, hop.arrival.sp),
-                 "a call leaves the stack pointer where it was"});
+    defects.add(changed_stack_pointer(to.sp_on_return, hop.arrival.sp, hop.when()));
   }
   if (at<FrameGuard>(to.guard_address) != to.guard) {
     defects.add({"caller's frame", "the frame of the switch's caller was overwritten", hop.when(),
@@ -115,10 +66,7 @@ void inspect_return(const Hop& hop, Defects& defects) {
 }  // namespace
 
 void inspect_flags(const Hop& hop, Defects& defects) {
-  if (hop.arrival.direction_flag != 0) {
-    defects.add({"direction flag", "the direction flag is set", hop.when(),
-                 "the direction flag is clear at every entry and return"});
-  }
+  if (hop.arrival.direction_flag != 0) defects.add(direction_flag_set(hop.when()));
   if (hop.arrival.x87_in_use != 0) {
     defects.add({"x87 stack", "the x87 stack is not empty", hop.when(),
                  "the x87 stack is empty at a call, so MMX code ends with emms"});

@@ -1,8 +1,8 @@
-#include "harness/guest/abi/targets/x86.hpp"
+#include "harness/rules/targets/x86.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& win64_convention() {
   static const Convention rules{
       .document = "Windows x64 calling convention",
       .callee_saved = "rbx, rbp, rdi, rsi, r12-r15 and all 128 bits of xmm6-xmm15",
@@ -24,4 +24,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

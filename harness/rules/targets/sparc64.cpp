@@ -1,8 +1,8 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& sparc64_convention() {
   static const Convention rules{
       .document = "SPARC V9 ABI",
       .callee_saved = "l0-l7 and i0-i7 of every register window (see flushw)",
@@ -27,4 +27,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

@@ -1,8 +1,8 @@
-#include "harness/guest/abi/targets/x86.hpp"
+#include "harness/rules/targets/x86.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& x86_64_convention() {
   static const Convention rules{
       .document = "System V x86-64 ABI",
       .callee_saved = "rbx, rbp and r12-r15",
@@ -14,4 +14,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

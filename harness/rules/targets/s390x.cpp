@@ -1,8 +1,8 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& s390x_convention() {
   static const Convention rules{
       .document = "s390x ELF ABI",
       .callee_saved = "r6-r13 and f8-f15",
@@ -19,4 +19,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

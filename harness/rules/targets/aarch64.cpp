@@ -1,6 +1,6 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 namespace {
 
 constexpr std::uint32_t bti_c = 0xd503245f;
@@ -39,7 +39,7 @@ bool needs_aligned_sp(Word pc) {
 
 }  // namespace
 
-const Convention& convention() {
+const Convention& aarch64_convention() {
   static const Convention rules{
       .document = "AAPCS64",
       .callee_saved = "x19-x29 and d8-d15, the low halves of v8-v15,",
@@ -59,4 +59,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

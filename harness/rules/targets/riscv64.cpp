@@ -1,8 +1,8 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& riscv64_convention() {
   static const Convention rules{
       .document = "RISC-V LP64D ABI",
       .callee_saved = "s0-s11 and fs0-fs11",
@@ -18,4 +18,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

@@ -1,9 +1,9 @@
 // What the three x86 targets have in common.
 #pragma once
 
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
 inline FpRules x86_fp_rules(bool any_precision_at_start) {
   return {.rule = "MXCSR's control bits and the x87 control word are callee-saved",
@@ -18,4 +18,4 @@ inline FpRules x86_fp_rules(bool any_precision_at_start) {
                      {"the x87 trap mask", 1, 0x003f}}};
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

@@ -1,8 +1,8 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& arm_convention() {
   static const Convention rules{
       .document = "AAPCS32",
       .callee_saved = "r4-r11 and d8-d15",
@@ -17,4 +17,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

@@ -1,8 +1,8 @@
-#include "harness/guest/abi/convention.hpp"
+#include "harness/rules/convention.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& ppc64le_convention() {
   static const Convention rules{
       .document = "Power ELFv2 ABI",
       .callee_saved = "r14-r31, f14-f31, v20-v31 and cr2-cr4",
@@ -28,4 +28,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

@@ -1,8 +1,8 @@
-#include "harness/guest/abi/targets/x86.hpp"
+#include "harness/rules/targets/x86.hpp"
 
-namespace xtc::guest::abi {
+namespace xtc::rules {
 
-const Convention& convention() {
+const Convention& i686_convention() {
   static const Convention rules{
       .document = "System V i386 ABI",
       .callee_saved = "ebx, esi, edi and ebp",
@@ -21,4 +21,4 @@ const Convention& convention() {
   return rules;
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules

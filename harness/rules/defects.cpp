@@ -1,12 +1,10 @@
-#include "harness/guest/abi/defects.hpp"
+#include "harness/rules/defects.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 
-#include "harness/guest/abi/convention.hpp"
-#include "harness/guest/verdict.hpp"
-
-namespace xtc::guest::abi {
+namespace xtc::rules {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -19,7 +17,7 @@ bool follows(const std::string& name, const std::string& previous) {
   const std::size_t digits = previous.find_first_of("0123456789");
   if (digits == std::string::npos) return false;
   const long next = std::strtol(previous.c_str() + digits, nullptr, 10) + 1;
-  return name == previous.substr(0, digits) + text("%ld", next);
+  return name == previous.substr(0, digits) + std::to_string(next);
 }
 
 // "rbx, r12-r15"
@@ -59,10 +57,8 @@ bool Defects::has(const std::string& key) const {
   return std::any_of(all_.begin(), all_.end(), [&](const Defect& d) { return d.key == key; });
 }
 
-Defects Defects::beyond(const Defects& known) const {
-  Defects others = *this;
-  std::erase_if(others.all_, [&](const Defect& defect) { return known.has(defect.key); });
-  return others;
+void Defects::drop(const Defects& known) {
+  std::erase_if(all_, [&](const Defect& defect) { return known.has(defect.key); });
 }
 
 std::string Defects::symptoms() const {
@@ -83,25 +79,22 @@ std::string Defects::explain() const {
   for (const Defect& defect : all_) {
     if (defect.rule.empty() || contains(told, defect.rule)) continue;
     told.push_back(defect.rule);
-    message += text(". %s: %s", convention().document, defect.rule.c_str());
+    message.append(". ").append(convention_->document).append(": ").append(defect.rule);
   }
   return message;
 }
 
 std::vector<std::string> Defects::lost_registers() const {
   Names lost;
-  for (const Register& known : convention().registers) {
+  for (const Register& known : convention_->registers) {
     if (has(known.name) && !contains(lost, known.name)) lost.push_back(known.name);
   }
   return lost;
 }
 
-void Defects::fail_if_any() const {
-  if (!empty()) fail(explain(), lost_registers());
-}
-
 std::string hex(std::uint64_t value) {
-  return text("0x%llx", static_cast<unsigned long long>(value));
+  char digits[16];
+  return std::string("0x").append(digits, std::to_chars(digits, std::end(digits), value, 16).ptr);
 }
 
-}  // namespace xtc::guest::abi
+}  // namespace xtc::rules
