@@ -12,6 +12,8 @@ option(XTC_BUILD_GUESTS "Build the programs that run checks and workloads" ${PRO
 include(CMakeDependentOption)
 cmake_dependent_option(XTC_BUILD_TOOL "Build xtcbench" ON
   "XTC_BUILD_GUESTS;NOT CMAKE_CROSSCOMPILING" OFF)
+option(XTC_ABI_GUESTS_ONLY "Build only the guests of the abi/* checks, which need no libxtc" OFF)
+option(XTC_UNITY "Compile groups of sources as one unit; linters need it off" ON)
 option(XTC_BUILD_TESTS "Build the unit tests and the examples" OFF)
 option(XTC_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -38,7 +40,9 @@ if(XTC_BUILD_TESTS)
 endif()
 
 add_subdirectory(substrates)
-add_subdirectory(core)
+if(NOT XTC_ABI_GUESTS_ONLY)
+  add_subdirectory(core)
+endif()
 if(XTC_BUILD_GUESTS)
   add_subdirectory(harness)
 endif()

@@ -25,8 +25,7 @@ target_compile_options(xtcbench PRIVATE -O1)
 set_target_properties(xtcbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The host's guests come with the program, so that a run on the host starts at once.
-list(TRANSFORM XTC_SUBSTRATES PREPEND xtc-guest- OUTPUT_VARIABLE guests)
-add_dependencies(xtcbench ${guests} xtc-guest-peers xtc-kit-xtc xtc-kit-fcontext xtc-kit-ucontext)
+add_dependencies(xtcbench xtc-guests xtc-abi-guests xtc-guest-peers)
 
 if(XTC_BUILD_TESTS)
   add_subdirectory(tests)

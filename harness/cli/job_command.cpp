@@ -144,7 +144,7 @@ Exit run(const Arguments& arguments) {
   if (arguments.gdb) return host::debug(arguments.job);
   if (!arguments.output.empty()) require_writable(arguments.output);
 
-  const Report report = host::perform(arguments.job);
+  const auto [report, refused] = host::perform(arguments.job);
   host::throw_if_interrupted();
   // The table comes first, so that a full disk does not lose the results as well.
   const bool json_only = arguments.output == "-";
@@ -158,6 +158,7 @@ Exit run(const Arguments& arguments) {
     throw InputError(std::string("cannot write standard output: ") + std::strerror(output_error));
   }
 
+  if (!refused.empty()) throw InputError("does not build: " + join(refused, ", "));
   if (const Exit status = exit_status(report); status != Exit::ok) return status;
   const std::string lacking = what_is_lacking(arguments.job, report);
   if (!lacking.empty()) throw InconclusiveError(lacking);

@@ -1,9 +1,13 @@
 # The guests, all in <build>/guests/:
 #
-#   xtc-guest-<substrate>      the checks and workloads on one substrate
+#   xtc-guest-<substrate>      every check and workload, on one substrate
 #   xtc-guest-peers            the same workloads on other runtimes; host only
-#   link-<shape>.txt           a guest that lacks only a user's switch (target xtc-kit-<shape>).
+#   link-<shape>.txt           a guest that lacks only a user's switch.
 #                              Finish it, in that folder: c++ switch.o @link-<shape>.txt -o guest
+#   abi/                       the first and the last again, with only the abi/* checks. They have
+#                              no libxtc, and so take seconds to build.
+#
+# The targets xtc-guests and xtc-abi-guests build the two sets.
 
 option(XTC_STATIC_GUESTS "Link the guests statically; sanitizers and Valgrind need it off" ON)
 set(guest_folder ${PROJECT_BINARY_DIR}/guests)
@@ -25,6 +29,42 @@ set_source_files_properties(${system_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 target_link_libraries(xtc-guest-frame PUBLIC xtc-protocol Threads::Threads)
 target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${XTC_STATIC_GUESTS}>:-static>)
 
+# xtc-guest-subject-<kind> is what the abi/* checks need of one substrate or shape.
+list(TRANSFORM XTC_FOREIGN_SHAPES PREPEND foreign- OUTPUT_VARIABLE foreign_kinds)
+foreach(kind IN LISTS XTC_SUBSTRATES foreign_kinds)
+  add_library(xtc-guest-subject-${kind} INTERFACE)
+  target_sources(xtc-guest-subject-${kind} INTERFACE identity.cpp)
+  target_link_libraries(xtc-guest-subject-${kind} INTERFACE xtc-guest-frame xtc-substrate-${kind})
+endforeach()
+add_subdirectory(abi)
+
+# Adds <prefix>-<kind> for every kind, and <prefix>s for them all.
+function(xtc_add_guests prefix folder)
+  add_custom_target(${prefix}s)
+  foreach(kind IN LISTS XTC_SUBSTRATES foreign_kinds)
+    set(guest ${prefix}-${kind})
+    add_executable(${guest})
+    add_dependencies(${prefix}s ${guest})
+    target_link_libraries(${guest} PRIVATE xtc-guest-subject-${kind})
+    set_target_properties(${guest} PROPERTIES
+      OUTPUT_NAME xtc-guest-${kind} RUNTIME_OUTPUT_DIRECTORY ${folder})
+    if(kind MATCHES "^foreign-(.*)")
+      set_target_properties(${guest} PROPERTIES
+        EXCLUDE_FROM_ALL ON OUTPUT_NAME link-${CMAKE_MATCH_1} SUFFIX .txt
+        CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-P;${CMAKE_CURRENT_SOURCE_DIR}/record_link.cmake;--")
+    endif()
+  endforeach()
+endfunction()
+
+xtc_add_guests(xtc-abi-guest ${guest_folder}/abi)
+foreach(kind IN LISTS XTC_SUBSTRATES foreign_kinds)
+  target_sources(xtc-abi-guest-${kind} PRIVATE no_pollers.cpp)
+  set_target_properties(xtc-abi-guest-${kind} PROPERTIES UNITY_BUILD ${XTC_UNITY})
+endforeach()
+if(XTC_ABI_GUESTS_ONLY)
+  return()
+endif()
+
 # Checks and workloads that use libxtc's public API: compiled once. They register themselves, so
 # they are linked as objects; an archive would leave them out.
 add_library(xtc-guest-common OBJECT pollers.cpp)
@@ -34,38 +74,20 @@ add_subdirectory(workloads)
 
 # Those that include substrates/selected.hpp: compiled again for each guest.
 add_library(xtc-guest-per-substrate INTERFACE)
-target_sources(xtc-guest-per-substrate INTERFACE
-  identity.cpp
-  workloads/switch.cpp
-)
+target_sources(xtc-guest-per-substrate INTERFACE workloads/switch.cpp)
 
-function(xtc_add_guest substrate)
-  set(runtime xtc-runtime-${substrate})
-  if(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND substrate STREQUAL "asm")
+xtc_add_guests(xtc-guest ${guest_folder})
+foreach(kind IN LISTS XTC_SUBSTRATES foreign_kinds)
+  set(runtime xtc-runtime-${kind})
+  if(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND kind STREQUAL "asm")
     set(runtime xtc::xtc)
-  elseif(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND substrate STREQUAL "asm-lean")
+  elseif(BUILD_SHARED_LIBS AND NOT XTC_STATIC_GUESTS AND kind STREQUAL "asm-lean")
     set(runtime xtc::lean)
   endif()
-  add_executable(xtc-guest-${substrate} ${ARGN})
-  target_link_libraries(xtc-guest-${substrate} PRIVATE
-    xtc-guest-frame xtc-guest-common xtc-guest-checks xtc-guest-workloads xtc-guest-per-substrate
-    xtc-substrate-${substrate} ${runtime})
-  set_target_properties(xtc-guest-${substrate} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${guest_folder})
-endfunction()
-
-foreach(substrate IN LISTS XTC_SUBSTRATES)
-  xtc_add_guest(${substrate})
+  target_link_libraries(xtc-guest-${kind} PRIVATE
+    xtc-guest-common xtc-guest-checks xtc-guest-workloads xtc-guest-per-substrate ${runtime})
 endforeach()
 
-foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
-  xtc_add_guest(foreign-${shape} EXCLUDE_FROM_ALL)
-  add_custom_target(xtc-kit-${shape} DEPENDS xtc-guest-foreign-${shape})
-  set_target_properties(xtc-guest-foreign-${shape} PROPERTIES
-    OUTPUT_NAME link-${shape} SUFFIX .txt
-    CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-P;${CMAKE_CURRENT_SOURCE_DIR}/record_link.cmake;--")
-endforeach()
-
-add_subdirectory(abi)
 add_subdirectory(checks/io)
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -25,6 +25,7 @@ std::string lines(const std::string& label, const protocol::Names& items) {
   return all;
 }
 
+std::string show(const protocol::Started&) { return ""; }
 std::string show(const protocol::Identity& m) {
   return "substrate " + m.substrate + "\n" + lines("unpromised ", m.unpromised);
 }

@@ -118,6 +118,7 @@ void serve(const protocol::RunWorkload& request) {
 void end_service() { kept = {}; }
 
 void serve_host() {
+  session().send(protocol::Started{});
   for (std::string line; read_line(line);) {
     const auto request = protocol::decode_request(line);
     if (!request) abandon({Status::error, "the guest cannot read this request: " + line});

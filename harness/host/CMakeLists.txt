@@ -12,7 +12,9 @@
 find_package(benchmark REQUIRED)
 find_package(Boost 1.78 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 block()
   set(table ${PROJECT_SOURCE_DIR}/cross/targets.json)
@@ -49,7 +51,7 @@ add_library(xtc-host STATIC
   perform.cpp)
 target_link_libraries(xtc-host
   PUBLIC xtc-protocol xtc-report fmt::fmt
-  PRIVATE benchmark::benchmark Boost::headers Threads::Threads)
+  PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash Threads::Threads)
 # This code waits for other programs; optimising it further would only lengthen the first build.
 target_compile_options(xtc-host PRIVATE -O1)
 

@@ -6,7 +6,12 @@
 
 namespace xtc::host {
 
-// Throws a CommandError if it cannot start. What goes wrong later is in the report.
-report::Report perform(const Job& job);
+struct Outcome {
+  report::Report report;
+  Words refused;  // "mine on arm", for each switch that the user must mend before it builds there
+};
+
+// Throws a CommandError if it can run nothing. Whatever else goes wrong is in the report.
+Outcome perform(const Job& job);
 
 }  // namespace xtc::host

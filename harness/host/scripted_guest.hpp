@@ -16,7 +16,9 @@ inline std::string sends(const protocol::Reply& reply) {
 // $3 on.
 struct ScriptRunner : Runner {
   Invocation invocation(const std::string& script) const override {
-    return {{"sh", "-c", "while read -r request; do set -- $request\n" + script + "\ndone"}};
+    return {{"sh", "-c",
+             sends(protocol::Started{}) + "while read -r request; do set -- $request\n" + script +
+                 "\ndone"}};
   }
   bool emulated() const override { return false; }
   std::string description() const override { return ""; }

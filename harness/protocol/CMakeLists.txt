@@ -1,4 +1,6 @@
 add_library(xtc-protocol STATIC protocol.cpp)
+# Nothing here is timed, and a target's first verdict waits for it to compile.
+target_compile_options(xtc-protocol PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(XTC_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
   find_package(GTest REQUIRED)

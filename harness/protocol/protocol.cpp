@@ -23,6 +23,7 @@ void layout(auto& io, RunCheck& m) {
 void layout(auto& io, RunWorkload& m) {
   io("run-workload", m.name, m.substrate, m.poller, m.operations, m.emulated);
 }
+void layout(auto& io, Started&) { io("started"); }
 void layout(auto& io, Identity& m) { io("identity", m.substrate, m.unpromised); }
 void layout(auto& io, PollerInfo& m) { io("poller", m.name, m.unavailable); }
 void layout(auto& io, CheckInfo& m) {

@@ -7,9 +7,9 @@
 //                 waits for more; else the guest exits
 //   RunWorkload   Measurement, and the guest waits for more; or Verdict (not pass), and it exits
 //
-// A Crash may take the place of any reply, and ends its process. A check that ends with neither a
-// Verdict nor an announced death has not finished, whatever its exit status. A guest exits at the
-// end of its input.
+// A guest first sends Started, unasked. A Crash may take the place of any reply, and ends its
+// process. A check that ends with neither a Verdict nor an announced death has not finished,
+// whatever its exit status. A guest exits at the end of its input.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +50,11 @@ struct RunWorkload {
 };
 
 using Request = std::variant<Describe, RunCheck, RunWorkload>;
+
+// Until this comes, whatever goes wrong is the runner's doing, or that of code before main().
+struct Started {
+  bool operator==(const Started&) const = default;
+};
 
 struct Identity {
   std::string substrate{};
@@ -132,8 +137,8 @@ struct Ended {
   bool operator==(const Ended&) const = default;
 };
 
-using Reply = std::variant<Identity, PollerInfo, CheckInfo, WorkloadInfo, Stage, ExpectDeath,
-                           Verdict, Measurement, Crash, Ended>;
+using Reply = std::variant<Started, Identity, PollerInfo, CheckInfo, WorkloadInfo, Stage,
+                           ExpectDeath, Verdict, Measurement, Crash, Ended>;
 
 // One line, with its newline.
 std::string encode(const Request& request);

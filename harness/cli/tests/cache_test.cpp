@@ -6,6 +6,7 @@
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/installation.hpp"
+#include "harness/report/storage/report_file.hpp"
 #include "harness/utility/files.hpp"
 
 namespace xtc::cli {
@@ -20,15 +21,16 @@ const std::string verify =
 class Cache : public Session {
  protected:
   Cache() {
-    write_program("bin/cmake", "mkdir build");
+    write_program("bin/cmake", "mkdir -p build/guests");
     build_with("");
   }
 
   void build_with(const std::string& first) const {
     host::Scratch scratch;
-    const std::string guests = guest_folder(*host::find_target("aarch64"), scratch, 2);
+    const std::string guests = host::GuestBuild(*host::find_target("aarch64"), scratch.path())
+                                   .folder(host::GuestSet::abi, 2);
     write_program("bin/ninja", "echo >>\"$XTC_TEST_SESSION/builds\"\n" + first + "\ncp -r " +
-                                   host::shell_quoted(guests) + " build/guests");
+                                   host::shell_quoted(guests) + " build/guests/abi");
   }
 
   // Verifies, and returns how many builds there have been.
@@ -59,13 +61,13 @@ TEST_F(Cache, AnUpgradedCompilerBuildsAgain) {
   EXPECT_EQ(builds_after_a_pass(), 2U);
 }
 
-TEST_F(Cache, AnEditedSourceOfTheGuestsBuildsAgain) {
+TEST_F(Cache, AnEditedSourceBuildsAgainOnlyTheGuestsThatAreMadeOfIt) {
   // A copy of the program that is installed by hand, so that it has sources of its own.
   const auto beside_program = [&](const char* path) {
     return (folder() / "usr/bin" / path).lexically_normal();
   };
   const std::filesystem::path sources = beside_program(host::build_facts::installed_sources);
-  for (const std::filesystem::path& file : host::guest_source_files()) {
+  for (const std::filesystem::path& file : host::guest_source_files(host::GuestSet::full)) {
     host::copy_to_scratch(host::source_folder() / file, sources / file);
   }
   const std::filesystem::path guests = beside_program(host::build_facts::installed_guests);
@@ -76,8 +78,32 @@ TEST_F(Cache, AnEditedSourceOfTheGuestsBuildsAgain) {
 
   EXPECT_EQ(builds_after_a_pass(), 1U);
   EXPECT_EQ(builds_after_a_pass(), 1U);
-  write_file(sources / "core/include/xtc.h", "edited");
+  write_file(sources / "substrates/selected.hpp", "edited");
   EXPECT_EQ(builds_after_a_pass(), 2U);
+
+  // The abi/* guests stand in for the full ones, so no more is asked of them than to start.
+  build_with("[ $6 = xtc-guests ] && cp -r build/guests/abi/. build/guests");
+  const std::string full = "--check fiber/interleave";
+  sh("rm -r a*; " + verify + full);
+  EXPECT_EQ(read("builds").size(), 4U);
+  sh(verify + full);
+  EXPECT_EQ(read("builds").size(), 4U);
+  write_file(sources / "core/include/xtc.h", "edited");
+  EXPECT_EQ(builds_after_a_pass(), 4U);
+  sh(verify + full);
+  EXPECT_EQ(read("builds").size(), 5U);
+}
+
+TEST_F(Cache, TheAbiChecksAnswerBeforeLibxtcIsBuiltAndOutliveItsFailure) {
+  build_with("[ $6 = xtc-abi-guests ] || { echo libxtc is broken; exit 1; }");
+  const Finished finished = sh(verify + "--check 'fiber/*' -o r.json");
+  EXPECT_EQ(finished.ending.exit_status, 3);
+  EXPECT_THAT(finished.errors, HasSubstr("aarch64 abi/*: 1 pass\naarch64: building libxtc"));
+  const auto checks = report::load_report(folder() / "r.json").checks;
+  ASSERT_EQ(checks.size(), 2U);
+  EXPECT_EQ(checks[0].status, Status::pass);
+  EXPECT_EQ(checks[1].status, Status::error);
+  EXPECT_THAT(checks[1].message, HasSubstr("libxtc is broken"));
 }
 
 TEST_F(Cache, FlagsInTheEnvironmentDoNotReachABuild) {

@@ -40,6 +40,21 @@ TEST_F(Cross, SevenInstructionsAddExactlySevenAndCountsRepeat) {
   }
 }
 
+TEST_F(Cross, ATargetThatDoesNotBuildCostsNoOtherItsVerdict) {
+  for (const std::string fault :
+       {"#error not here", "int absent(void);\n#define IN_MAKE absent()"}) {
+    write("fault.h", "#ifdef __aarch64__\n" + fault + "\n#endif\n");
+    const auto checks =
+        report_of("verify --target host,aarch64 --source switch.c" + one_check, 2).checks;
+    ASSERT_EQ(checks.size(), 2U);
+    EXPECT_EQ(checks[0].status, Status::pass);
+    EXPECT_EQ(describe(checks[1].key), "build aarch64 custom");
+    EXPECT_EQ(checks[1].status, Status::error);
+    EXPECT_THAT(checks[1].message, testing::ContainsRegex("not here|absent"));
+    EXPECT_THAT(outcome(checks[1].rerun), StartsWith("exit 2"));
+  }
+}
+
 TEST_F(Cross, CountingNothingIsNoPass) {
   const report::Report report =
       report_of("bench --instructions --rounds 0 --substrate asm --workload wake/cross-thread", 3);

@@ -108,6 +108,32 @@ TEST_F(Runner, HasItsUserAndHostKeptOutOfTheReport) {
   EXPECT_THAT(read("r.json"), AllOf(Not(HasSubstr("alice")), Not(HasSubstr("far-board"))));
 }
 
+// Wine's failure to start a program is exit 1, without a word.
+TEST_F(Runner, ThatDoesNotReachTheGuestIsTriedAgainAndThenIsAnError) {
+  write_program("bin/two-in-three",
+                R"sh(echo >>calls; [ $(($(wc -l <calls) % 3)) = 1 ] || exit 1; exec "$@")sh");
+  const report::Report report = report_of(
+      "run --source switch.c --workload switch/live --rounds 1 --runner two-in-three" + one_check);
+  EXPECT_EQ(report.checks.at(0).status, Status::pass);
+  EXPECT_EQ(report.results.size(), 1U);
+
+  write_program("bin/twice",
+                R"sh(echo >>starts; [ $(wc -l <starts) -le 2 ] || exit 1; exec "$@")sh");
+  const report::Check check =
+      report_of("verify --source switch.c --runner twice" + one_check, 3).checks.at(0);
+  EXPECT_EQ(check.status, Status::error);
+  EXPECT_THAT(check.message, HasSubstr("before the guest had started"));
+  EXPECT_EQ(read("starts").size(), 5U);
+}
+
+TEST_F(Runner, ThatIsSlowToStartUsesNoneOfTheChecksTime) {
+  write_program("bin/slow", R"sh(sleep 1.5; exec "$@")sh");
+  EXPECT_EQ(report_of("verify --substrate asm --runner slow --time-limit 1" + one_check)
+                .checks.at(0)
+                .status,
+            Status::pass);
+}
+
 TEST_F(Runner, ThatDropsTheLineIsAnErrorAndNotAFailure) {
   write_program("bin/flaky",
                 R"sh(echo >>calls; [ "$(wc -l <calls)" -le 2 ] || exit 255; exec "$@")sh");

@@ -36,9 +36,10 @@ target_compile_definitions(xtc-guest-abi PRIVATE XTC_CONVENTION=${XTC_ARCH}_conv
 set_target_properties(xtc-guest-abi PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
 foreach(substrate IN LISTS XTC_SUBSTRATES)
-  target_sources(xtc-guest-${substrate} PRIVATE subjects/substrate.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
+  target_sources(xtc-guest-subject-${substrate} INTERFACE
+    subjects/substrate.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
 endforeach()
 foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
-  target_sources(xtc-guest-foreign-${shape} PRIVATE
+  target_sources(xtc-guest-subject-foreign-${shape} INTERFACE
     subjects/foreign.cpp subjects/${shape}.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
 endforeach()

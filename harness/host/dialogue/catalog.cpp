@@ -12,7 +12,7 @@ namespace xtc::host {
 Catalog catalog_of(const Runner& runner, const std::string& guest) {
   const Invocation invocation = runner.invocation(guest);
   try {
-    return Guest(invocation).describe();
+    return Guest(invocation).describe(std::chrono::minutes(1));
   } catch (const GuestFailure& failure) {
     throw InconclusiveError(
         fmt::format("a guest does not start: {} {}", shell_line(invocation.words), failure.what()));

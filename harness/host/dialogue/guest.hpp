@@ -34,9 +34,11 @@ class Guest {
   // Asked again and again during a wait, as a limit may shrink.
   using TimeLimit = std::function<Clock::duration()>;
 
-  explicit Guest(const Invocation& invocation) : child_(invocation) {}
+  // A runner that ends or hangs before the guest has started is tried again, up to `tries` in all.
+  // A time limit counts from the guest's start.
+  explicit Guest(Invocation invocation, int tries = 3);
 
-  Catalog describe();
+  Catalog describe(Clock::duration limit);
   Transcript check(const protocol::RunCheck& request, const TimeLimit& limit);
   protocol::Measurement measure(const protocol::RunWorkload& request, Clock::duration limit);
 
@@ -46,8 +48,13 @@ class Guest {
  private:
   template <class FinalReply>
   Transcript ask(const protocol::Request& request, const TimeLimit& limit);
+  template <class FinalReply>
+  Transcript ask_once(const protocol::Request& request, const TimeLimit& limit);
 
-  Child child_;
+  Invocation invocation_;
+  int tries_;
+  std::optional<Child> child_;
+  bool started_ = false;
   bool usable_ = true;
 };
 

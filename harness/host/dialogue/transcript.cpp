@@ -24,11 +24,13 @@ std::string what_happened(const Transcript& transcript) {
     if (crash->signal == "SIGABRT") return "aborted with SIGABRT";
     return fmt::format("crashed with {} at address {:#x}", crash->signal, crash->address);
   }
+  const char* unstarted = transcript.started ? "" : " before the guest had started";
   if (transcript.hung_after) {
-    return fmt::format("hung: timed out after {:.0f} s",
-                       std::chrono::duration<double>(*transcript.hung_after).count());
+    return fmt::format("hung: timed out after {:.0f} s{}",
+                       std::chrono::duration<double>(*transcript.hung_after).count(), unstarted);
   }
   if (!transcript.ending) return "gave no usable answer";
+  if (!transcript.started) return transcript.ending->describe() + unstarted;
   return transcript.ending->describe() +
          (transcript.last<Verdict>() ? " after it had finished" : " before it had finished");
 }
@@ -39,7 +41,7 @@ Verdict failure(const std::string& summary, const Transcript& transcript) {
   Words lines = split(shortened(transcript.printed, transcript.flooded() ? 80 : 4000), "\n");
   lines.resize(std::min<std::size_t>(lines.size(), 20));
   if (!lines.empty()) message += "\nit printed: " + join(lines, "\n");
-  return {Status::fail, message};
+  return {transcript.started ? Status::fail : Status::error, message};
 }
 
 Verdict judge_death(const Transcript& transcript) {

@@ -20,6 +20,7 @@ struct Transcript {
   std::optional<Ending> ending;  // of the check's process, or else of the guest
   std::optional<Clock::duration> hung_after;
   std::size_t bytes = 0;
+  bool started = true;  // false if the runner never reached the guest
 
   // These consume what they use: whole lines of output, and all of the errors.
   void take_output(std::string& output);

@@ -23,9 +23,13 @@ void Measured::attempt(const Job& job, const std::function<void()>& work) {
   try {
     work();
   } catch (const GuestFailure& cause) {
-    const bool runner_broke = cause.ending && planned.contender->runner->broke(*cause.ending);
-    failure = {result.key, runner_broke ? report::Status::error : to_status(cause.status),
-               cause.what(), ""};
+    const Contender& contender = *planned.contender;
+    failure = {result.key, to_status(cause.status), cause.what(), ""};
+    if (contender.startup_failure) {
+      failure->status = report::Status::fail;
+    } else if (cause.ending && contender.runner->broke(*cause.ending)) {
+      failure->status = report::Status::error;
+    }
     if (failure->status != report::Status::skip) {
       failure->rerun = rerun_command(job, planned);
     }

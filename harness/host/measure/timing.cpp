@@ -54,10 +54,16 @@ class Sampler {
 
   Measured& row() { return row_; }
 
+  // On the thread that made this object: a guest that is started again dies with its thread.
+  void await_start() {
+    reference_(1);
+    time_to_start_ = Clock::now() - created_;
+  }
+
   void set_up() {
     const Clock::time_point start = Clock::now();
     period_ = workload_(1).operations;
-    series_.set_up = std::min(series_.set_up, Clock::now() - start);
+    series_.set_up = std::min(series_.set_up, time_to_start_ + (Clock::now() - start));
   }
 
   // In every process: the luck of a choice that is made once per run would be in no interval.
@@ -106,6 +112,8 @@ class Sampler {
   Series& series_;
   Measured& row_;
   Guest guest_;
+  Clock::time_point created_ = Clock::now();
+  Clock::duration time_to_start_{};
   Batch workload_ = [this](std::uint64_t operations) { return ask(row_.request(operations)); };
   Batch reference_ = [this](std::uint64_t operations) {
     return ask({.name = protocol::reference_workload, .operations = operations});
@@ -148,6 +156,7 @@ void take_round(const Job& job, Group& group, int round) {
     for (auto& sampler : samplers) attempt(sampler, step);
   };
 
+  in_turn(&Sampler::await_start);
   if (!measures_time(group)) return together(&Sampler::record_size);
   together(&Sampler::set_up);
   in_turn(&Sampler::choose_batch_size);

@@ -9,12 +9,18 @@
 
 namespace xtc::host {
 
-// A subject that is ready to run.
+class SwitchBuild;
+
+// A subject, and the guest that runs it.
 struct Contender : Subject {
   Runner* runner = nullptr;
   std::filesystem::path program = {};  // its guest, on this machine
   std::string placed = {};             // the same, where the runner finds it
   Catalog catalog = {};
+
+  std::shared_ptr<const SwitchBuild> build = {};          // of a user's switch
+  std::optional<protocol::Verdict> startup_failure = {};  // if the user's code dies before main()
+  int hung_checks = 0;
 
   Invocation invocation() const { return runner->invocation(placed); }
 };

@@ -96,6 +96,18 @@ std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& con
   return rows;
 }
 
+bool needs_guest(const Job& job, const Contender& contender, GuestSet set, const Catalog& catalog) {
+  const auto check_is_wanted = [&](const protocol::CheckInfo& check) {
+    return guest_set_for(check.name) == set && wants_check(job, contender, check.name);
+  };
+  const auto workload_is_wanted = [&](const protocol::WorkloadInfo& workload) {
+    return set == GuestSet::full && wants_workload(job, contender, workload);
+  };
+  return (job.verifies && contender.kind != Kind::peer &&
+          std::ranges::any_of(catalog.checks, check_is_wanted)) ||
+         (job.measures && std::ranges::any_of(catalog.workloads, workload_is_wanted));
+}
+
 Words waivers_of(const Job& job, const Contender& contender) {
   Words patterns = split_lists(job.waivers);
   if (contender.user) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/host/plan/contender.hpp"
+#include "harness/host/toolchain/guest_set.hpp"
 #include "harness/report/model/report.hpp"
 
 namespace xtc::host {
@@ -27,6 +28,9 @@ using PlannedWorkload = Planned<protocol::WorkloadInfo>;
 
 std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender);
 std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& contender);
+
+// Whether anything in `catalog` that the job asks of the contender runs in that set of guests.
+bool needs_guest(const Job& job, const Contender& contender, GuestSet set, const Catalog& catalog);
 
 // The checks whose guarantees are dropped, by the user or by the substrate itself.
 Words waivers_of(const Job& job, const Contender& contender);

@@ -5,7 +5,7 @@
 #include "harness/host/dialogue/catalog.hpp"
 #include "harness/host/plan/plan.hpp"
 #include "harness/host/system/parallel.hpp"
-#include "harness/host/toolchain/guest_build.hpp"
+#include "harness/host/toolchain/switch_build.hpp"
 #include "harness/host/toolchain/tools.hpp"
 
 namespace xtc::host {
@@ -20,12 +20,67 @@ std::string own_guest(const Subject& subject) {
   return guest_name(*subject.target, own ? subject.substrate : subject.target->substrates.front());
 }
 
+// Does `work` for each contender. One for which it throws leaves the plan, and the others go on.
+void set_up_each(TargetPlan& plan, const std::string& step,
+                 const std::function<void(Contender&)>& work) {
+  for (auto contender = plan.contenders.begin(); contender != plan.contenders.end();) {
+    try {
+      work(*contender);
+      ++contender;
+    } catch (const CommandError& error) {
+      plan.setup_errors.push_back({*contender, step, error});
+      contender = plan.contenders.erase(contender);
+    }
+  }
+}
+
+// The same for work that is done once for them all.
+void set_up_all(TargetPlan& plan, const std::string& step, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const CommandError& error) {
+    set_up_each(plan, step, [&](const Contender&) { throw CommandError(error); });
+  }
+}
+
+void describe_users_guest(const Job& job, Contender& contender, const fs::path& folder) {
+  const auto describe = [&] {
+    try {
+      contender.catalog = Guest(contender.invocation()).describe(job.time_limit());
+      contender.startup_failure.reset();
+    } catch (const GuestFailure& failure) {
+      contender.startup_failure = {protocol::Status::fail, failure.what()};
+    }
+  };
+  describe();
+  if (!contender.startup_failure) return;
+  // The user's code is at fault only if our own guest starts, and theirs then still does not.
+  Runner& runner = *contender.runner;
+  contender.catalog = catalog_of(runner, runner.place(folder / own_guest(contender)));
+  describe();
+}
+
+void start(const Job& job, const TargetPlan& plan, Contender& contender, const fs::path& folder) {
+  // Stackless fibers and the peers share guests.
+  const auto first = std::ranges::find(plan.contenders, contender.program, &Contender::program);
+  if (&*first != &contender) {
+    contender.placed = first->placed;
+    contender.catalog = first->catalog;
+    return;
+  }
+  contender.placed = plan.runner->place(contender.program);
+  if (contender.user) {
+    describe_users_guest(job, contender, folder);
+  } else {
+    contender.catalog = catalog_of(*plan.runner, contender.placed);
+  }
+}
+
 }  // namespace
 
-RunPlan::RunPlan(const Job& job) : job_(job) {
-  const Catalog catalog = host_catalog();
-  const std::vector<Subject> subjects = select_subjects(job, peers_in(catalog));
-  require_known_names(job, subjects, catalog);
+RunPlan::RunPlan(const Job& job) : job_(job), all_offered_(host_catalog()) {
+  const std::vector<Subject> subjects = select_subjects(job, peers_in(all_offered_));
+  require_known_names(job, subjects, all_offered_);
   for (const Subject& subject : subjects) {
     if (targets_.empty() || targets_.back().target != subject.target) {
       targets_.push_back({subject.target});
@@ -36,15 +91,14 @@ RunPlan::RunPlan(const Job& job) : job_(job) {
     throw InputError("--runner reaches one machine: give it one --target");
   }
   require_all_tools();
+  compile_switches();
 
-  parallel_for(targets_.size(), processor_count(), [&](std::size_t index) {
-    TargetPlan& plan = targets_[index];
-    for (const Contender& contender : plan.contenders) {
-      std::optional<SwitchBuild>& build = plan.switches.emplace_back();
-      if (contender.user) build.emplace(*contender.user, *plan.target, scratch_.new_folder());
-    }
-  });
-  for (TargetPlan& plan : targets_) plan.runner = runner_for(*plan.target, job.runner);
+  for (TargetPlan& plan : targets_) {
+    if (plan.contenders.empty()) continue;
+    plan.guests.emplace(*plan.target, scratch_.new_folder());
+    set_up_all(plan, "start", [&] { plan.runner = runner_for(*plan.target, job.runner); });
+    for (Contender& contender : plan.contenders) contender.runner = plan.runner.get();
+  }
 }
 
 void RunPlan::require_all_tools() const {
@@ -57,36 +111,60 @@ void RunPlan::require_all_tools() const {
   require_tools(tools);
 }
 
-void RunPlan::prepare(TargetPlan& plan, std::size_t build_jobs) {
-  const fs::path folder = guest_folder(*plan.target, scratch_, build_jobs);
-  for (std::size_t i = 0; i < plan.contenders.size(); ++i) prepare(plan, i, folder);
+void RunPlan::compile_switches() {
+  parallel_for(targets_.size(), processor_count(), [&](std::size_t index) {
+    set_up_each(targets_[index], "build", [&](Contender& contender) {
+      if (!contender.user) return;
+      contender.build =
+          std::make_shared<SwitchBuild>(*contender.user, *contender.target, scratch_.new_folder());
+    });
+  });
+  Words compiled;
+  for (const TargetPlan& plan : targets_) {
+    for (const Contender& contender : plan.contenders) compiled.push_back(contender.substrate);
+  }
+  for (const TargetPlan& plan : targets_) {
+    for (const SetupError& failed : plan.setup_errors) {
+      if (!contains(compiled, failed.subject.substrate)) throw CommandError(failed.error);
+    }
+  }
 }
 
-void RunPlan::prepare(TargetPlan& plan, std::size_t index, const fs::path& folder) {
-  Contender& contender = plan.contenders[index];
-  Runner& runner = *plan.runner;
-  contender.runner = &runner;
-  contender.program =
-      contender.user ? plan.switches[index]->link(folder) : folder / own_guest(contender);
-  // Stackless fibers and the peers share guests.
-  const auto first = std::ranges::find(plan.contenders, contender.program, &Contender::program);
-  if (&*first != &contender) {
-    contender.placed = first->placed;
-    contender.catalog = first->catalog;
-    return;
+void RunPlan::require_no_setup_error() const {
+  for (const TargetPlan& plan : targets_) {
+    if (!plan.setup_errors.empty()) throw CommandError(plan.setup_errors.front().error);
   }
+}
 
-  contender.placed = runner.place(contender.program);
-  if (!contender.user) {
-    contender.catalog = catalog_of(runner, contender.placed);
-    return;
-  }
-  try {
-    contender.catalog = Guest(contender.invocation()).describe();
-  } catch (const GuestFailure&) {
-    // If our own guest starts, the user's code dies before main, and each check will say so.
-    contender.catalog = catalog_of(runner, runner.place(folder / own_guest(contender)));
-  }
+fs::path RunPlan::guest_of(const Contender& contender, const fs::path& folder) {
+  if (!contender.user) return folder / own_guest(contender);
+  // Each link writes the same file.
+  const fs::path linked = contender.build->link(folder);
+  fs::path guest = scratch_.new_folder() / linked.filename();
+  fs::rename(linked, guest);
+  return guest;
+}
+
+bool RunPlan::needs(const TargetPlan& plan, GuestSet set) const {
+  return std::ranges::any_of(plan.contenders, [&](const Contender& contender) {
+    return needs_guest(job_, contender, set, all_offered_);
+  });
+}
+
+bool RunPlan::prepare(TargetPlan& plan, GuestSet set, std::size_t build_jobs) {
+  const auto needs_it = [&](const Contender& contender) {
+    return needs_guest(job_, contender, set, all_offered_);
+  };
+  if (!needs(plan, set)) return false;
+  fs::path folder;
+  set_up_all(plan, "build", [&] { folder = plan.guests->folder(set, build_jobs); });
+  set_up_each(plan, "build", [&](Contender& contender) {
+    if (needs_it(contender)) contender.program = guest_of(contender, folder);
+  });
+  set_up_each(plan, "start", [&](Contender& contender) {
+    if (needs_it(contender)) start(job_, plan, contender, folder);
+  });
+  return needs(plan, set);
 }
 
 }  // namespace xtc::host

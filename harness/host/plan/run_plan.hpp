@@ -6,33 +6,51 @@
 
 #include "harness/host/plan/contender.hpp"
 #include "harness/host/system/scratch.hpp"
-#include "harness/host/toolchain/switch_build.hpp"
+#include "harness/host/toolchain/guest_build.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
+
+// Why a substrate, or what was left of its work, could not be run on a target.
+struct SetupError {
+  Subject subject;
+  std::string step;  // "build" or "start"
+  CommandError error;
+};
 
 // One target's share of a job.
 struct TargetPlan {
   const Target* target;
   std::unique_ptr<Runner> runner = {};
   std::vector<Contender> contenders = {};
-  std::vector<std::optional<SwitchBuild>> switches = {};  // one for each contender
+  std::vector<SetupError> setup_errors = {};  // of those that have left `contenders`
+  std::optional<GuestBuild> guests = {};
 };
 
 class RunPlan {
  public:
-  // Refuses all that is quick to refuse: wrong names, missing tools, sources that do not compile.
+  // Refuses all that is quick to refuse: wrong names, missing tools, a switch that compiles for
+  // none of its targets.
   explicit RunPlan(const Job& job);
 
   std::vector<TargetPlan>& targets() { return targets_; }
 
-  // The slow part: builds, links, places and questions the guests. Targets may do it in parallel.
-  void prepare(TargetPlan& plan, std::size_t build_jobs);
+  bool needs(const TargetPlan& plan, GuestSet set) const;
+
+  // The slow part: builds, links, places and questions the guests of one set, for the contenders
+  // that need them. Returns whether any does. Targets may do it in parallel.
+  bool prepare(TargetPlan& plan, GuestSet set, std::size_t build_jobs);
+
+  // Throws the first setup error, if there is one.
+  void require_no_setup_error() const;
 
  private:
   void require_all_tools() const;
-  void prepare(TargetPlan& plan, std::size_t index, const std::filesystem::path& folder);
+  void compile_switches();
+  std::filesystem::path guest_of(const Contender& contender, const std::filesystem::path& folder);
 
   const Job& job_;
+  Catalog all_offered_;
   Scratch scratch_;
   std::vector<TargetPlan> targets_;
 };

@@ -63,24 +63,24 @@ class Prefix {
 class WineRunner : public Runner {
  public:
   explicit WineRunner(const Target& target)
-      : wine_(target.emulator), version_(version_of(wine_)), prefix_("wine-" + version_) {
+      : wine_(target.emulator),
+        version_(version_of(wine_)),
+        prefix_("wine-" + version_),
+        running_(cache_subfolder("wine-" + version_ + "/running")) {
     FolderLock setting_up(prefix_.home());
     setting_up.lock(FolderLock::Kind::exclusive);
     const fs::path finished = prefix_.home() / "finished";
-    if (fs::exists(finished) && start_keeper()) return;
-
-    say(target.name + ": setting up Wine, once");
-    fs::remove(finished);
-    prefix_.discard();
-    if (!start_keeper()) {
-      const std::string problem = fmt::format(
-          "Wine does not start in {}, where it needs 700 MB and has left {}. XDG_CACHE_HOME "
-          "chooses another place.\n{}",
-          prefix_.home().string(), room_at(prefix_.home()), keeper_->errors());
-      prefix_.discard();  // or the disk would stay full
-      throw InconclusiveError(problem);
+    if (!fs::exists(finished) || !start_keeper()) {
+      // Setting up again would end the guests of the other runs, and fail their checks.
+      if (!running_.try_lock(FolderLock::Kind::exclusive)) {
+        throw InconclusiveError("Wine does not start\n" + (keeper_ ? keeper_->errors() : ""));
+      }
+      say(target.name + ": setting up Wine, once");
+      fs::remove(finished);
+      set_up();
+      fs::create_directory(finished);
     }
-    fs::create_directory(finished);
+    running_.lock(FolderLock::Kind::shared);
   }
 
   // Wine cannot start a program whose path holds what Windows forbids, as the cache's may.
@@ -98,9 +98,23 @@ class WineRunner : public Runner {
   std::string description() const override { return wine_ + " " + version_; }
 
  private:
+  void set_up() {
+    prefix_.discard();
+    if (start_keeper()) return;
+    const std::string problem = fmt::format(
+        "Wine does not start in {}, where it needs 700 MB and has left {}. XDG_CACHE_HOME "
+        "chooses another place.\n{}",
+        prefix_.home().string(), room_at(prefix_.home()), keeper_->errors());
+    prefix_.discard();  // or the disk would stay full
+    throw InconclusiveError(problem);
+  }
+
+  // Now and then Wine fails to start a program, for no lasting reason.
+  bool start_keeper() { return try_keeper() || try_keeper() || try_keeper(); }
+
   // The server stops with its last program, and starting it costs as much as twenty checks. An
   // idle shell keeps it up for just as long as this process lives.
-  bool start_keeper() {
+  bool try_keeper() {
     keeper_.emplace(prefix_.invocation({wine_, "cmd", "/q", "/k", "echo", "ready"}));
     const Deadline deadline = Clock::now() + 10min;
     while (keeper_->output().find("ready") == std::string::npos) {
@@ -113,6 +127,7 @@ class WineRunner : public Runner {
   std::string version_;
   Scratch scratch_;
   Prefix prefix_;
+  FolderLock running_;  // shared by the runs that have started Wine
   std::optional<Child> keeper_;
 };
 

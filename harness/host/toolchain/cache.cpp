@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <xxhash.h>
 
-#include <boost/container_hash/hash.hpp>
 #include <set>
 
 #include "harness/host/system/console.hpp"
@@ -81,7 +81,7 @@ void remove_unused_entries(const fs::path& folder) {
 }  // namespace
 
 void Digest::add(std::string_view text) {
-  boost::hash_combine(value_, std::hash<std::string_view>{}(text));
+  value_ = XXH3_64bits_withSeed(text.data(), text.size(), value_);
 }
 
 void Digest::add_file(const fs::path& path) { add(read_file(path, max_file_bytes)); }

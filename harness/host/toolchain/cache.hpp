@@ -2,6 +2,7 @@
 // from.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -19,7 +20,7 @@ class Digest {
   std::string hex() const;
 
  private:
-  std::size_t value_ = 0;
+  std::uint64_t value_ = 0;
 };
 
 // An advisory lock on a folder. The kernel drops it however its holder ends.

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/host/selection/user_switch.hpp"
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/process.hpp"
+#include "harness/host/system/scratch.hpp"
 #include "harness/host/toolchain/cache.hpp"
 #include "harness/host/toolchain/installation.hpp"
 #include "harness/utility/error.hpp"
@@ -39,9 +39,9 @@ void add_toolchain(Digest& digest, const Target& target) {
   }
 }
 
-std::string digest_of_sources(const fs::path& root) {
+std::string digest_of_sources(GuestSet set, const fs::path& root) {
   Digest digest;
-  for (const fs::path& file : guest_source_files()) {
+  for (const fs::path& file : guest_source_files(set)) {
     digest.add(file.string());
     digest.add_file(root / file);
   }
@@ -49,11 +49,11 @@ std::string digest_of_sources(const fs::path& root) {
 }
 
 // CMake cannot work in a folder whose path holds a quote or a semicolon, as the prefix's may.
-void copy_sources(const fs::path& copy, const std::string& expected_digest) {
-  for (const fs::path& file : guest_source_files()) {
-    copy_to_scratch(source_folder() / file, copy / file);
+void copy_sources(GuestSet set, const fs::path& copy, const std::string& expected_digest) {
+  for (const fs::path& file : guest_source_files(set)) {
+    if (!fs::exists(copy / file)) copy_to_scratch(source_folder() / file, copy / file);
   }
-  if (digest_of_sources(copy) != expected_digest) {
+  if (digest_of_sources(set, copy) != expected_digest) {
     throw InconclusiveError("xtcbench's sources changed during the run; run it again");
   }
 }
@@ -85,34 +85,41 @@ void build_step(const Target& target, const fs::path& work, const Words& words) 
   if (words.front() == "ninja") say_if_verbose(finished.output);
 }
 
-fs::path build(const Target& target, const fs::path& work, std::size_t jobs) {
+fs::path folder_of(GuestSet set, const fs::path& guests) {
+  return set == GuestSet::abi ? guests / "abi" : guests;
+}
+
+fs::path build(const Target& target, GuestSet set, const fs::path& work, std::size_t jobs) {
+  const bool abi_only = set == GuestSet::abi;
+  const fs::path guests = work / "build/guests";
   build_step(target, work,
              {"cmake", "-S", "source", "-B", "build", "-G", "Ninja", "--toolchain",
               work / "source/cross" / (target.name + ".cmake"), "-DCMAKE_BUILD_TYPE=Release",
-              fmt::format("-DCMAKE_CXX_FLAGS_RELEASE={}", cross_flags)});
-  Words ninja = {"ninja", "-C", "build", "-v", "-j", std::to_string(jobs)};
-  for (const std::string& substrate : target.substrates) ninja.push_back("xtc-guest-" + substrate);
-  for (const Shape& shape : all_shapes()) {
-    if (shape.exists_on(target)) ninja.push_back("xtc-kit-" + shape.name);
-  }
-  build_step(target, work, ninja);
-  return work / "build/guests";
+              fmt::format("-DCMAKE_CXX_FLAGS_RELEASE={}", cross_flags), "-DXTC_INSTALL=OFF",
+              fmt::format("-DXTC_ABI_GUESTS_ONLY={}", abi_only)});
+  build_step(target, work,
+             {"ninja", "-C", "build", "-v", "-j", std::to_string(jobs),
+              abi_only ? "xtc-abi-guests" : "xtc-guests"});
+  if (!abi_only) fs::remove_all(folder_of(GuestSet::abi, guests));  // cached apart
+  return folder_of(set, guests);
 }
 
 }  // namespace
 
-fs::path guest_folder(const Target& target, Scratch& scratch, std::size_t jobs) {
-  if (target.is_host()) return native_guest_folder();
-  const std::string sources = digest_of_sources(source_folder());
+fs::path GuestBuild::folder(GuestSet set, std::size_t jobs) const {
+  const Target& target = *target_;
+  if (target.is_host()) return folder_of(set, native_guest_folder());
+  const std::string sources = digest_of_sources(set, source_folder());
   Digest inputs;
   inputs.add(sources);
   inputs.add(cross_flags);
   add_toolchain(inputs, target);
-  return cached(target.name + "-" + inputs.hex(), [&] {
-    say(fmt::format("{}: building its guests, once", target.name));
-    const fs::path work = scratch.new_folder();
-    copy_sources(work / "source", sources);
-    return build(target, work, jobs);
+  const bool abi_only = set == GuestSet::abi;
+  return cached(fmt::format("{}-{}-{}", target.name, abi_only ? "abi" : "full", inputs.hex()), [&] {
+    say(fmt::format("{}: building {}, once", target.name,
+                    abi_only ? "the abi/* checks" : "libxtc with its checks and workloads"));
+    copy_sources(set, work_ / "source", sources);
+    return build(target, set, work_, jobs);
   });
 }
 

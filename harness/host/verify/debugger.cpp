@@ -24,7 +24,8 @@ PlannedCheck only_check(const Job& job, RunPlan& run_plan) {
   if (plan.target->windows || !job.runner.empty()) {
     throw InputError("--gdb works on the host and under QEMU, not under Wine or --runner");
   }
-  run_plan.prepare(plan, processor_count());
+  for (const GuestSet set : all_guest_sets) run_plan.prepare(plan, set, processor_count());
+  run_plan.require_no_setup_error();
 
   // Without --substrate and --poller, the first of each that can run it is the default.
   for (const Contender& contender : plan.contenders) {
@@ -57,7 +58,8 @@ Exit debug_natively(const PlannedCheck& check) {
 Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
   const Scratch scratch;
   const std::filesystem::path socket = scratch.path() / "gdb";
-  Guest guest(qemu_invocation(*check.contender->target, {"-g", socket}, check.contender->program));
+  Guest guest(qemu_invocation(*check.contender->target, {"-g", socket}, check.contender->program),
+              1);
   const Deadline deadline = Clock::now() + job.time_limit();
   while (!exists(socket) && Clock::now() < deadline) sleep_interruptibly(10ms);
 

@@ -16,12 +16,15 @@ using protocol::Verdict;
 
 // A user's switch that hangs would otherwise cost a time limit for each of a hundred checks.
 // The abi/* checks run regardless, since they are what finds the cause.
-class Patience {
+class HangLimit {
  public:
+  explicit HangLimit(Contender& contender) : hangs_(contender.hung_checks) {}
+
   void note_hang() { ++hangs_; }
 
   bool given_up_on(const PlannedCheck& check) const {
-    return check.contender->user && hangs_ >= max_hangs && !check.info.name.starts_with("abi/");
+    return check.contender->user && hangs_ >= max_hangs &&
+           guest_set_for(check.info.name) != GuestSet::abi;
   }
 
   Clock::duration limit_for(const Job& job, const PlannedCheck& check) const {
@@ -30,37 +33,38 @@ class Patience {
     return job.time_limit(extended);
   }
 
-  static Verdict excuse() {
+  static Verdict not_run() {
     return {protocol::Status::skip,
             fmt::format("not run: the switch hung in {} checks", max_hangs)};
   }
 
  private:
   static constexpr int max_hangs = 3;
-  std::atomic<int> hangs_{0};
+  std::atomic_ref<int> hangs_;
 };
 
 // Keeps a contender's guest from one check to the next. It forks for each, at a tenth of the cost
 // of starting an emulator again.
 class Worker {
  public:
-  Worker(const Job& job, Patience& patience) : job_(job), patience_(patience) {}
+  Worker(const Job& job, HangLimit& hang_limit) : job_(job), hang_limit_(hang_limit) {}
 
   Verdict run(const PlannedCheck& check) {
     if (!check.skip_reason.empty()) return {protocol::Status::skip, check.skip_reason};
-    if (patience_.given_up_on(check)) return Patience::excuse();
+    if (check.contender->startup_failure) return *check.contender->startup_failure;
+    if (hang_limit_.given_up_on(check)) return HangLimit::not_run();
 
     if (!guest_) guest_.emplace(check.contender->invocation());
     protocol::RunCheck request = request_for(job_, check);
     request.fork = true;
     const Transcript transcript =
-        guest_->check(request, [&] { return patience_.limit_for(job_, check); });
+        guest_->check(request, [&] { return hang_limit_.limit_for(job_, check); });
     const bool guest_survived = guest_->usable();
     if (!guest_survived) guest_.reset();
-    if (transcript.hung_after == Clock::duration{}) return Patience::excuse();
-    if (transcript.hung_after) patience_.note_hang();
+    if (transcript.hung_after == Clock::duration{}) return HangLimit::not_run();
+    if (transcript.hung_after) hang_limit_.note_hang();
 
-    if (!guest_survived && transcript.ending &&
+    if (!guest_survived && transcript.started && transcript.ending &&
         check.contender->runner->broke(*transcript.ending)) {
       return {protocol::Status::error, "the runner " + explain_failure(transcript).message};
     }
@@ -69,22 +73,25 @@ class Worker {
 
  private:
   const Job& job_;
-  Patience& patience_;
+  HangLimit& hang_limit_;
   std::optional<Guest> guest_;
 };
 
-// One contender's checks, which any number of threads may help to run.
+// One contender's checks, which any number of threads may run together.
 class Queue {
  public:
-  Queue(const Job& job, const Contender& contender)
-      : job_(job), plan_(plan_checks(job, contender)), rows_(plan_.size()) {}
+  Queue(const Job& job, Contender& contender, GuestSet set)
+      : job_(job), plan_(plan_checks(job, contender)), hang_limit_(contender) {
+    std::erase_if(plan_, [&](const auto& check) { return guest_set_for(check.info.name) != set; });
+    rows_.resize(plan_.size());
+  }
 
   std::size_t size() const { return plan_.size(); }
   const std::vector<report::Check>& rows() const { return rows_; }
 
   // Returns when no check is left to start.
-  void help(const std::function<void(const PlannedCheck&)>& announce) {
-    Worker worker(job_, patience_);
+  void drain(const std::function<void(const PlannedCheck&)>& announce) {
+    Worker worker(job_, hang_limit_);
     for (std::size_t index = next_++; index < plan_.size(); index = next_++) {
       const PlannedCheck& check = plan_[index];
       announce(check);
@@ -101,7 +108,7 @@ class Queue {
   std::vector<PlannedCheck> plan_;
   std::vector<report::Check> rows_;
   std::atomic<std::size_t> next_{0};
-  Patience patience_;
+  HangLimit hang_limit_;
 };
 
 std::size_t worker_count(const Job& job, const Runner& runner, std::size_t processors) {
@@ -116,11 +123,12 @@ std::size_t worker_count(const Job& job, const Runner& runner, std::size_t proce
 
 }  // namespace
 
-std::vector<report::Check> verify(const Job& job, const TargetPlan& plan, std::size_t processors) {
+std::vector<report::Check> verify(const Job& job, TargetPlan& plan, GuestSet set,
+                                  std::size_t processors) {
   std::deque<Queue> queues;
   std::size_t total = 0;
-  for (const Contender& contender : plan.contenders) {
-    const std::size_t checks = queues.emplace_back(job, contender).size();
+  for (Contender& contender : plan.contenders) {
+    const std::size_t checks = queues.emplace_back(job, contender, set).size();
     if (checks == 0) queues.pop_back();
     total += checks;
   }
@@ -135,7 +143,7 @@ std::vector<report::Check> verify(const Job& job, const TargetPlan& plan, std::s
   parallel_for(workers, workers, [&](std::size_t worker) {
     const std::size_t first = worker * queues.size() / workers;
     for (std::size_t i = 0; i < queues.size(); ++i) {
-      queues[(first + i) % queues.size()].help(announce);
+      queues[(first + i) % queues.size()].drain(announce);
     }
   });
   plan.runner->end_strays();

@@ -8,8 +8,9 @@
 
 namespace xtc::host {
 
-// The rows of a prepared target, in the order of its contenders and then by name. `processors` is
-// the target's share of the machine.
-std::vector<report::Check> verify(const Job& job, const TargetPlan& plan, std::size_t processors);
+// Runs the checks that belong to a set of guests, once that is prepared. The rows are in the order
+// of the contenders and then by name. `processors` is the target's share of the machine.
+std::vector<report::Check> verify(const Job& job, TargetPlan& plan, GuestSet set,
+                                  std::size_t processors);
 
 }  // namespace xtc::host
