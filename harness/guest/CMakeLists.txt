@@ -28,6 +28,8 @@ set_target_properties(xtc-guest-frame PROPERTIES UNITY_BUILD ${XTC_UNITY})
 set_source_files_properties(${system_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(xtc-guest-frame PUBLIC xtc-protocol Threads::Threads)
 target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${XTC_STATIC_GUESTS}>:-static>)
+# The host looks up the address of a crash in the file.
+target_link_options(xtc-guest-frame INTERFACE $<$<BOOL:${WIN32}>:LINKER:--disable-dynamicbase>)
 
 # xtc-guest-subject-<kind> is what the abi/* checks need of one substrate or shape.
 list(TRANSFORM XTC_FOREIGN_SHAPES PREPEND foreign- OUTPUT_VARIABLE foreign_kinds)

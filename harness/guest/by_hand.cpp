@@ -56,6 +56,7 @@ std::string show(const protocol::Measurement& m) {
   return text("%.2f ns (CPU %.2f) each, of %llu\n", each(m.wall_ns), each(m.cpu_ns), count);
 }
 std::string show(const protocol::Crash& m) { return "crash " + m.signal + "\n"; }
+std::string show(const protocol::CrashSite&) { return ""; }
 std::string show(const protocol::Ended&) { return ""; }
 
 std::string for_people(const protocol::Reply& reply) {

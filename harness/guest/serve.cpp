@@ -42,6 +42,7 @@ const Check& prepare(const protocol::RunCheck& request) {
   if (check == checks().end()) abandon({Status::error, "no check is named " + request.name});
   begin(request.poller, request.emulated);
   session().waivers = request.waivers;
+  session().ignored_registers = request.ignored_registers;
   return *check;
 }
 

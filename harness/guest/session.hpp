@@ -12,6 +12,7 @@ struct Session {
   std::string (*format)(const protocol::Reply&) = protocol::encode;
   std::string poller;
   protocol::Names waivers;
+  protocol::Names ignored_registers;
   bool emulated = false;
   std::string warnings;
   bool expects_death = false;

@@ -7,6 +7,13 @@
 #include "harness/guest/session.hpp"
 
 namespace xtc::guest {
+namespace {
+
+bool is_among(const protocol::Names& names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+}  // namespace
 
 void fail(std::string_view message, const std::vector<std::string>& lost) {
   abandon({protocol::Status::fail, std::string(message), lost});
@@ -31,10 +38,9 @@ const std::string& poller() { return session().poller; }
 
 bool emulated() { return session().emulated; }
 
-bool waived(std::string_view check) {
-  const protocol::Names& waivers = session().waivers;
-  return std::find(waivers.begin(), waivers.end(), check) != waivers.end();
-}
+bool waived(std::string_view check) { return is_among(session().waivers, check); }
+
+bool ignored_register(std::string_view name) { return is_among(session().ignored_registers, name); }
 
 std::string text(const char* format, ...) {
   std::va_list arguments;

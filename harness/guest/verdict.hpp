@@ -26,6 +26,8 @@ void expect_death(const std::vector<std::string>& texts);
 const std::string& poller();
 bool emulated();
 bool waived(std::string_view check);
+// True of a register whose loss must not end the check, so that it can find what else is wrong.
+bool ignored_register(std::string_view name);
 
 // printf into a string.
 #ifdef __MINGW32__

@@ -13,12 +13,13 @@ namespace {
 
 constexpr std::string_view marker = "@xtcbench-1@";
 constexpr std::string_view crash_tag = "crash";
+constexpr std::string_view crash_site_tag = "crash-site";
 constexpr std::array<std::string_view, 5> status_names{"pass", "fail", "warn", "skip", "error"};
 
 // The layout of each message, for both directions.
 void layout(auto& io, Describe&) { io("describe"); }
 void layout(auto& io, RunCheck& m) {
-  io("run-check", m.name, m.poller, m.waivers, m.emulated, m.fork);
+  io("run-check", m.name, m.poller, m.waivers, m.emulated, m.fork, m.ignored_registers);
 }
 void layout(auto& io, RunWorkload& m) {
   io("run-workload", m.name, m.substrate, m.poller, m.operations, m.emulated);
@@ -40,6 +41,7 @@ void layout(auto& io, Measurement& m) {
   io("measurement", m.operations, m.wall_ns, m.cpu_ns, m.value);
 }
 void layout(auto& io, Crash& m) { io(crash_tag, m.signal, m.address); }
+void layout(auto& io, CrashSite& m) { io(crash_site_tag, m.signal, m.pc); }
 void layout(auto& io, Ended& m) { io("ended", m.exit_status, m.signal); }
 
 class Writer {
@@ -175,10 +177,11 @@ std::optional<Reply> decode_reply(std::string_view line) {
   return reply;
 }
 
-CrashLine::CrashLine(std::string_view signal, std::uint64_t address) {
+CrashLine::CrashLine(std::string_view signal, std::uint64_t address, Kind kind) {
   constexpr std::size_t longest_signal = 48;
+  const std::string_view tag = kind == Kind::site ? crash_site_tag : crash_tag;
   char* end = text;
-  for (const std::string_view word : {marker, crash_tag, signal.substr(0, longest_signal)}) {
+  for (const std::string_view word : {marker, tag, signal.substr(0, longest_signal)}) {
     end = std::copy(word.begin(), word.end(), end);
     *end++ = ' ';
   }

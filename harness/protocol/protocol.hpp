@@ -33,6 +33,7 @@ struct RunCheck {
   Names waivers{};       // names of checks
   bool emulated = false;
   bool fork = false;  // use a child where there is fork(): far cheaper than starting an emulator
+  Names ignored_registers{};  // whose loss is not to fail it
   bool operator==(const RunCheck&) const = default;
 };
 
@@ -130,6 +131,13 @@ struct Crash {
   bool operator==(const Crash&) const = default;
 };
 
+// Where a crash happened. It comes before a Crash, and also when a check catches the crash itself.
+struct CrashSite {
+  std::string signal{};
+  std::uint64_t pc = 0;
+  bool operator==(const CrashSite&) const = default;
+};
+
 // The forked child is gone.
 struct Ended {
   std::uint64_t exit_status = 0;
@@ -138,7 +146,7 @@ struct Ended {
 };
 
 using Reply = std::variant<Started, Identity, PollerInfo, CheckInfo, WorkloadInfo, Stage,
-                           ExpectDeath, Verdict, Measurement, Crash, Ended>;
+                           ExpectDeath, Verdict, Measurement, Crash, CrashSite, Ended>;
 
 // One line, with its newline.
 std::string encode(const Request& request);
@@ -149,9 +157,10 @@ std::string encode(const Reply& reply);
 std::optional<Request> decode_request(std::string_view line);
 std::optional<Reply> decode_reply(std::string_view line);
 
-// encode(Crash) for a signal handler: it does not allocate.
+// encode(Crash) or encode(CrashSite) for a signal handler: it does not allocate.
 struct CrashLine {
-  CrashLine(std::string_view signal, std::uint64_t address);
+  enum class Kind { crash, site };
+  CrashLine(std::string_view signal, std::uint64_t address, Kind kind = Kind::crash);
   char text[96];
   std::size_t size = 0;
 };

@@ -60,6 +60,8 @@ TEST(Protocol, MalformedLinesAreNotReplies) {
 TEST(Protocol, CrashLineIsAnOrdinaryReply) {
   const CrashLine line("SIGBUS", UINT64_MAX);
   EXPECT_EQ(std::string(line.text, line.size), encode(Crash{"SIGBUS", UINT64_MAX}));
+  const CrashLine site("SIGILL", 4, CrashLine::Kind::site);
+  EXPECT_EQ(std::string(site.text, site.size), encode(CrashSite{"SIGILL", 4}));
 }
 
 TEST(Protocol, DamagedLinesAreRefusedOrReadConsistently) {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
+
+#include "harness/rules/register_ranges.hpp"
 
 namespace xtc::rules {
 namespace {
@@ -11,25 +12,6 @@ using Names = std::vector<std::string>;
 
 bool contains(const Names& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-bool follows(const std::string& name, const std::string& previous) {
-  const std::size_t digits = previous.find_first_of("0123456789");
-  if (digits == std::string::npos) return false;
-  const long next = std::strtol(previous.c_str() + digits, nullptr, 10) + 1;
-  return name == previous.substr(0, digits) + std::to_string(next);
-}
-
-// "rbx, r12-r15"
-std::string in_ranges(const Names& names) {
-  std::string ranges;
-  for (std::size_t first = 0, last = 0; first < names.size(); first = ++last) {
-    while (last + 1 < names.size() && follows(names[last + 1], names[last])) ++last;
-    if (first > 0) ranges += ", ";
-    ranges += names[first];
-    if (last > first) ranges.append(last > first + 1 ? "-" : ", ").append(names[last]);
-  }
-  return ranges;
 }
 
 // Registers with the same symptom share a sentence, and the first stands for the others.

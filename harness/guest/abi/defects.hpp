@@ -18,9 +18,14 @@ class Defects : public rules::Defects {
     return others;
   }
 
-  // Ends the check, unless there are none.
+  // Ends the check, unless there are none but for registers that the user has waived.
   void fail_if_any() const {
-    if (!empty()) fail(explain(), lost_registers());
+    Defects waived;
+    for (const std::string& name : lost_registers()) {
+      if (ignored_register(name)) waived.add({name, ""});
+    }
+    const Defects rest = beyond(waived);
+    if (!rest.empty()) fail(rest.explain(), rest.lost_registers());
   }
 };
 

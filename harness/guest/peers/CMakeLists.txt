@@ -13,6 +13,9 @@ endif()
 if(TARGET Boost::context)
   target_sources(xtc-guest-peers PRIVATE boost_context.cpp)
   target_link_libraries(xtc-guest-peers PRIVATE Boost::context)
+  # xtcbench verifies this copy as it would a user's.
+  add_custom_command(TARGET xtc-guest-peers POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E copy
+    $<TARGET_FILE:Boost::context> ${guest_folder}/boost-context.a)
 endif()
 if(TARGET Boost::fiber)
   target_sources(xtc-guest-peers PRIVATE boost_fiber.cpp)

@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "harness/guest/system/signal_context.hpp"
 #include "harness/guest/system/system.hpp"
 #include "harness/guest/verdict.hpp"
 #include "harness/protocol/protocol.hpp"
@@ -37,11 +38,12 @@ std::string signal_name(int number) {
   return "signal " + std::to_string(number);
 }
 
-void on_fatal_signal(int number, siginfo_t* info, void*) {
+void on_fatal_signal(int number, siginfo_t* info, void* context) {
   // Only a signal that the kernel raised has an address.
   const auto address = info->si_code > 0 ? reinterpret_cast<std::uintptr_t>(info->si_addr) : 0;
   for (const auto& signal : fatal_signals) {
     if (signal.number != number) continue;
+    report_crash_site(signal.name, context);
     const protocol::CrashLine line(signal.name, address);
     write_output({line.text, line.size});
   }
@@ -87,6 +89,11 @@ void report_crashes() {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigfillset(&action.sa_mask);
   for (const auto& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
+}
+
+void report_crash_site(const char* signal, const void* context) {
+  const protocol::CrashLine line(signal, interrupted_pc(context), protocol::CrashLine::Kind::site);
+  write_output({line.text, line.size});
 }
 
 std::optional<protocol::Ended> run_forked(const std::function<void()>& body, bool emulated) {

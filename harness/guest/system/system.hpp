@@ -13,6 +13,10 @@ namespace xtc::guest {
 // Turns a fatal signal or exception into a Crash reply.
 void report_crashes();
 
+// For a handler that catches a crash itself. `context` is its third argument, or on Windows the
+// CONTEXT.
+void report_crash_site(const char* signal, const void* context);
+
 // Runs `body` in a forked child that has no standard input, and waits. Empty, with nothing run,
 // where there is no fork().
 std::optional<protocol::Ended> run_forked(const std::function<void()>& body, bool emulated);

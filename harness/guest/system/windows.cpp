@@ -42,7 +42,9 @@ LONG WINAPI on_exception(EXCEPTION_POINTERS* pointers) {
                            ? record.ExceptionInformation[1]
                            : reinterpret_cast<std::uintptr_t>(record.ExceptionAddress);
   for (const auto& exception : fatal_exceptions) {
-    if (exception.code == record.ExceptionCode) die(exception.name, address);
+    if (exception.code != record.ExceptionCode) continue;
+    report_crash_site(exception.name, pointers->ContextRecord);
+    die(exception.name, address);
   }
   return EXCEPTION_CONTINUE_SEARCH;
 }
@@ -57,6 +59,12 @@ void report_crashes() {
   // A vectored handler runs even when the stack cannot be walked. It goes last, after libxtc's.
   AddVectoredExceptionHandler(0, on_exception);
   std::signal(SIGABRT, [](int) { die("SIGABRT", 0); });
+}
+
+void report_crash_site(const char* signal, const void* context) {
+  const protocol::CrashLine line(signal, static_cast<const CONTEXT*>(context)->Rip,
+                                 protocol::CrashLine::Kind::site);
+  write_output({line.text, line.size});
 }
 
 std::optional<protocol::Ended> run_forked(const std::function<void()>&, bool /*emulated*/) {

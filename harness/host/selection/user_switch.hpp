@@ -45,6 +45,7 @@ struct UserSwitch {
   SwitchInputs common = {};
   std::map<std::string, SwitchInputs> per_target = {};  // if any, it exists only on these
   Words options = {};                                   // the arguments that select it again
+  std::map<std::string, Shape::Symbols> symbols_per_target = {};  // a Subject has its own merged in
 
   // What to call it in an error: the place to look.
   const std::string& label() const { return manifest.empty() ? name : manifest; }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness/guest/abi/system/system.hpp"
+#include "harness/guest/system/system.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest::abi {
@@ -28,6 +29,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   for (const FatalSignal& signal : fatal_signals) {
     if (signal.number != number) continue;
     if (!probe_is_running) return signal.previous.sa_sigaction(number, info, context);
+    report_crash_site(signal.name, context);
     latest_fault = {signal.name, info->si_code > 0 ? address_of(info->si_addr) : 0};
   }
   xtc_probe_fault();

@@ -1,6 +1,7 @@
 #include <windows.h>
 
 #include "harness/guest/abi/system/system.hpp"
+#include "harness/guest/system/system.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest::abi {
@@ -24,6 +25,7 @@ LONG WINAPI on_exception(EXCEPTION_POINTERS* pointers) {
   const EXCEPTION_RECORD& record = *pointers->ExceptionRecord;
   const char* name = name_of(record.ExceptionCode);
   if (!probe_is_running || name == nullptr) return EXCEPTION_CONTINUE_SEARCH;
+  report_crash_site(name, pointers->ContextRecord);
   latest_fault = {name, record.ExceptionCode == EXCEPTION_ACCESS_VIOLATION
                             ? record.ExceptionInformation[1]
                             : address_of(record.ExceptionAddress)};

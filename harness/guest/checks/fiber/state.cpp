@@ -158,12 +158,13 @@ void require_values_survive() {
   scene.run();
 }
 
-CHECK("fiber/live-integers", "Integers that are live across a yield keep their values") {
+CHECK("fiber/live-integers", "Integers that are live across a yield keep their values",
+      .depends_on = "abi/registers") {
   require_values_survive<std::uintptr_t>();
 }
 
-CHECK("fiber/live-floats",
-      "Floating-point numbers that are live across a yield keep their values") {
+CHECK("fiber/live-floats", "Floating-point numbers that are live across a yield keep their values",
+      .depends_on = "abi/registers") {
   require_values_survive<double>();
 }
 
