@@ -8,6 +8,7 @@
 #include "harness/report/compare/show.hpp"
 #include "harness/report/formats/sections.hpp"
 #include "harness/report/storage/report_file.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -79,7 +80,11 @@ Command compare_command() {
                        "xtcbench compare baseline.json new.json --metric instructions",
                        "xtcbench compare report.json"},
           .options = options,
-          .run = [arguments] { return run(*arguments); }};
+          .run = [arguments] {
+            std::vector<std::string> files = arguments->after;
+            files.insert(files.begin(), arguments->before);
+            return blaming_size_of(join(files, ", "), [&] { return run(*arguments); });
+          }};
 }
 
 }  // namespace xtc::cli

@@ -41,7 +41,7 @@ Options verify_options(Arguments& arguments) {
   host::Job& job = arguments.job;
   return {
       {"--check", &job.checks, "GLOB", "Checks. Default: all but stress/*"},
-      {"--waive", &job.waivers, "CHECK", "Drop this check's guarantee: failures show as waived"},
+      {"--waive", &job.waivers, "CHECK", "Accept its failure, or with :REGISTERS only their loss"},
       {"--strict", &job.strict, "", "Fail on a warning"},
       {"--gdb", &arguments.gdb, "", "Start one check under a debugger"},
   };
@@ -77,7 +77,7 @@ Options running_options(Arguments& arguments) {
       {"--runner", &job.runner, "COMMAND", "Run the guests through this, as in 'ssh board'"},
       {"--time-limit", &job.time_limit_seconds, "SECONDS", "For one check. Default: 10"},
       {"-o,--output", &arguments.output, "FILE", "Write the JSON report; - is standard output"},
-      {"-v,--verbose", &arguments.verbose, "", "Print every compiler and runner command"},
+      {"-v,--verbose", &arguments.verbose, "", "Print every row, and every command that is run"},
   };
 }
 
@@ -138,6 +138,15 @@ std::string what_is_lacking(const host::Job& job, const Report& report) {
   return "";
 }
 
+std::string table_for(const Arguments& arguments, const Report& report) {
+  const report::Colour colour = report::colour_for_stdout();
+  if (arguments.verbose) return to_table(report, colour);
+  const host::Job& job = arguments.job;
+  const bool asked_for_costs =
+      !job.verifies || !job.workloads.empty() || !job.against.empty() || job.instructions;
+  return to_summary(report, asked_for_costs ? report::Costs::all : report::Costs::headline, colour);
+}
+
 Exit run(const Arguments& arguments) {
   require_sense(arguments);
   host::set_verbose(arguments.verbose);
@@ -148,7 +157,7 @@ Exit run(const Arguments& arguments) {
   host::throw_if_interrupted();
   // The table comes first, so that a full disk does not lose the results as well.
   const bool json_only = arguments.output == "-";
-  const std::string table = json_only ? "" : to_table(report, report::colour_for_stdout());
+  const std::string table = json_only ? "" : table_for(arguments, report);
   const bool shown = std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
   const int output_error = errno;
   if (!arguments.output.empty()) {

@@ -5,6 +5,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/report/storage/report_file.hpp"
 #include "harness/utility/files.hpp"
+#include "harness/utility/text.hpp"
 
 namespace xtc::cli {
 
@@ -26,7 +27,8 @@ Command merge_command() {
         for (const std::string& file : arguments->files) {
           shards.push_back({file, report::load_report(file)});
         }
-        write_file(arguments->output, to_json(merge(shards)));
+        blaming_size_of(join(arguments->files, ", "),
+                        [&] { write_file(arguments->output, to_json(merge(shards))); });
         return 0;
       }};
 }

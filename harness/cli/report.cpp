@@ -22,8 +22,12 @@ Command report_command() {
                        "xtcbench report report.json --format markdown >> \"$GITHUB_STEP_SUMMARY\""},
           .options = options,
           .run = [arguments] {
-            const auto& [file, output] = *arguments;
-            output.write(show(report::load_report(file), output.format(), output.colour()), {file});
+            const std::string& file = arguments->file;
+            const Output& output = arguments->output;
+            blaming_size_of(file, [&] {
+              output.write(show(report::load_report(file), output.format(), output.colour()),
+                           {file});
+            });
             return 0;
           }};
 }

@@ -39,13 +39,14 @@ add_library(xtc-host STATIC
   system/console.cpp system/interrupt.cpp system/parallel.cpp system/process.cpp system/scratch.cpp
   system/spawn.cpp system/words.cpp
   selection/manifest.cpp selection/names.cpp selection/subjects.cpp selection/targets.cpp
-  selection/user_switch.cpp
+  selection/user_switch.cpp selection/waiver.cpp
   toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
   toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
   dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
-  plan/run_plan.cpp plan/plan.cpp plan/rerun.cpp
-  verify/conclusion.cpp verify/debugger.cpp verify/verifier.cpp
+  plan/run_plan.cpp plan/plan.cpp plan/peer_switch.cpp plan/rerun.cpp
+  verify/conclusion.cpp verify/crash.cpp verify/debugger.cpp verify/verifier.cpp
+  verify/waiving.cpp
   measure/benchmark_driver.cpp measure/instructions.cpp measure/measure.cpp measure/measured.cpp
   measure/noise.cpp measure/timing.cpp
   perform.cpp)
@@ -59,12 +60,12 @@ if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-host-test
     system/process_test.cpp
-    selection/manifest_test.cpp selection/subjects_test.cpp
+    selection/manifest_test.cpp selection/subjects_test.cpp selection/waiver_test.cpp
     toolchain/cache_test.cpp
     runners/command_runner_test.cpp
     dialogue/transcript_test.cpp
     plan/plan_test.cpp
-    verify/verifier_test.cpp
+    verify/verifier_test.cpp verify/waiving_test.cpp
     measure/benchmark_driver_test.cpp measure/instructions_test.cpp measure/measure_test.cpp
     measure/noise_test.cpp)
   target_link_libraries(xtc-host-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)

@@ -15,6 +15,7 @@
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/tools.hpp"
 #include "harness/host/verify/verifier.hpp"
+#include "harness/host/verify/waiving.hpp"
 #include "harness/utility/text.hpp"
 
 namespace xtc::host {
@@ -125,8 +126,9 @@ Outcome perform(const Job& job) {
     run_plan.require_no_setup_error();
     throw InputError(
         "the selection matches nothing: these substrates have no such check or workload. "
-        "`xtcbench list workloads` shows which have what, and peers have no checks");
+        "`xtcbench list workloads` shows which have what, and most peers have no checks");
   }
+  append(report.warnings, unused_waiver_warnings(job, run_plan.targets(), report.checks));
   for (const TargetPlan& plan : run_plan.targets()) {
     report.targets[plan.target->name] = describe_target(job, plan);
     add_setup_errors(job, plan, outcome);

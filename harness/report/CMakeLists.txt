@@ -34,6 +34,7 @@ add_library(xtc-report STATIC
   formats/medians.cpp
   formats/overview.cpp
   formats/sections.cpp
+  formats/summary.cpp
   formats/table.cpp
   formats/terminal.cpp
   model/merge.cpp
@@ -63,6 +64,7 @@ if(XTC_BUILD_TESTS)
     formats/formats_test.cpp
     formats/html/html_test.cpp
     formats/sections_test.cpp
+    formats/summary_test.cpp
     model/merge_test.cpp
     model/pairing_test.cpp
     model/privacy_test.cpp

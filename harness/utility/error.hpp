@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -31,5 +32,15 @@ struct InconclusiveError : CommandError {
   explicit InconclusiveError(const std::string& message)
       : CommandError(Exit::inconclusive, message) {}
 };
+
+// Runs `work`, whose need of memory grows with the file or files that `what` names.
+template <class Work>
+auto blaming_size_of(const std::string& what, Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw InconclusiveError(what + ": too large for the memory that is available");
+  }
+}
 
 }  // namespace xtc

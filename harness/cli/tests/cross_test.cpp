@@ -55,6 +55,28 @@ TEST_F(Cross, ATargetThatDoesNotBuildCostsNoOtherItsVerdict) {
   }
 }
 
+TEST_F(Cross, ThePrintedWaiverAcceptsTheLostRegistersAndANarrowerOneDoesNot) {
+  const std::string verify =
+      "verify --target aarch64 --substrate " XTC_SOURCES "/examples/switch/broken.json" + one_check;
+  EXPECT_THAT(report_of(verify, 1).checks.at(0).message,
+              testing::EndsWith("accept with: --waive abi/registers:d8-d15"));
+  EXPECT_EQ(report_of(verify + "--waive abi/registers:d8-d15").checks.at(0).status, Status::waived);
+  EXPECT_EQ(report_of(verify + "--waive abi/registers:d8-d13,d15", 1).checks.at(0).lost,
+            host::Words{"d14"});
+}
+
+TEST_F(Cross, ACrashHasItsPlaceOnEveryTarget) {
+  write("crash.c", R"(const __SIZE_TYPE__ xtc_context_size = 64;
+      void xtc_context_make(int* volatile p) { p = 0; *p = 0; }
+      void xtc_context_switch(void) {})");
+  for (const auto& check :
+       report_of("verify --target all --source crash.c" + one_check, 1).checks) {
+    EXPECT_THAT(check.message,
+                testing::ContainsRegex("crashed in xtc_context_make.0x.* at crash.c:2"))
+        << check.key.target;
+  }
+}
+
 TEST_F(Cross, CountingNothingIsNoPass) {
   const report::Report report =
       report_of("bench --instructions --rounds 0 --substrate asm --workload wake/cross-thread", 3);

@@ -102,6 +102,35 @@ TEST_F(OwnSwitch, ThatCrashesHangsExitsOrFloodsFails) {
   EXPECT_EQ(survivors(), "");
 }
 
+TEST_F(OwnSwitch, ThatCrashesIsToldOnceWithItsPlaceItsLastWordsAndTheLikelyMistakes) {
+  write("fault.h", "#define IN_MAKE fputs(\"making\\n\", stderr), *(volatile int*)16 = 0\n");
+  const std::string output = sh("xtcbench verify --source switch.c").output;
+  EXPECT_THAT(output,
+              AllOf(ContainsRegex("crashed in xtc_context_make\\+0x[0-9a-f]+ at switch.c:18"),
+                    HasSubstr("it printed: making"), HasSubstr("arguments swapped"),
+                    HasSubstr("xtc_context_size too small")));
+  EXPECT_EQ(output.find("crashed in "), output.rfind("crashed in ")) << output;
+  EXPECT_LE(std::ranges::count(output, '\n'), 40) << output;
+}
+
+TEST_F(OwnSwitch, AManifestTakesPatternsSymbolsForATargetAndFlagsFromTheCommandLine) {
+  write("sub/src/a.c", read("switch.c"));
+  write("inc/fault.h", "#define IN_MAKE if (CODE) exit(CODE)\n");
+  write("sub/m.json",
+        R"({"sources": ["src/*.c"], "symbols": {"switch": "absent"}, "targets": {"host":
+      {"cflags": ["-Dxtc_context_switch=go", "-DCODE=0"], "symbols": {"switch": "go"}}}})");
+  const std::string arguments = "verify --substrate sub/m.json --cflag -Iinc" + one_check;
+  EXPECT_EQ(report_of(arguments).checks.at(0).status, Status::pass);
+  const report::Check check =
+      report_of(arguments + "--cflag=-UCODE --cflag=-DCODE=7", 1).checks.at(0);
+  EXPECT_THAT(outcome(check.rerun), HasSubstr("exited with status 7"));
+}
+
+TEST_F(OwnSwitch, AWaiverThatWaivesNothingIsPointedOutAndFailsNothing) {
+  EXPECT_THAT(outcome("xtcbench " + verify + "--strict --waive abi/registers:f14-f31"),
+              AllOf(StartsWith("exit 0"), HasSubstr("abi/registers:f14-f31 waived nothing")));
+}
+
 TEST_F(OwnSwitch, ThatPrintsALittleStillPasses) {
   write("fault.h", "#define IN_MAKE printf(\"made\"), fflush(stdout)\n");
   EXPECT_EQ(report_of(verify).checks.at(0).status, Status::pass);

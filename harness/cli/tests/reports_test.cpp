@@ -155,5 +155,20 @@ TEST_F(Reports, TheGoalsTableJudgesWhatWasMeasuredAndFailsOnTheRest) {
                            HasSubstr("| 2.8× | **missed** |")));
 }
 
+TEST_F(Reports, RunningOutOfMemoryNamesTheFileAndWritesNothing) {
+  std::string rows;
+  for (int i = 0; i < 100'000; ++i) {
+    rows += R"({"check":"c)" + std::to_string(i) +
+            R"(","target":"t","substrate":"s","status":"pass"},)";
+  }
+  rows.pop_back();
+  write("big.json", R"({"xtc":{"schema":1,"targets":{},"results":[],"checks":[)" + rows + "]}}");
+  for (const std::string command : {"report", "compare big.json", "merge"}) {
+    EXPECT_THAT(outcome("ulimit -v 50000; xtcbench " + command + " big.json -o out"),
+                testing::StartsWith("exit 3: xtcbench: big.json: too large for the memory"));
+    EXPECT_FALSE(exists(folder() / "out"));
+  }
+}
+
 }  // namespace
 }  // namespace xtc::cli

@@ -68,6 +68,11 @@ TEST_F(Usage, TheHostNeedsNoToolAndNoCache) {
               StartsWith("exit 0"));
 }
 
+TEST_F(Usage, BoostContextIsVerifiedBesideItsCost) {
+  EXPECT_THAT(outcome("xtcbench run --workload switch/live --rounds 1" + one_check),
+              ContainsRegex("^exit 0.* boost-context +[0-9.]+ ns/switch[^\n]* registers\n"));
+}
+
 TEST_F(Usage, EveryListingComesAsATableAndAsJson) {
   const std::pair<std::string, std::string> listings[] = {{"targets", "sparc64"},
                                                           {"substrates", "win32"},

@@ -38,9 +38,7 @@ std::string what_happened(const Transcript& transcript) {
 Verdict failure(const std::string& summary, const Transcript& transcript) {
   std::string message = summary;
   if (const auto* stage = transcript.last<protocol::Stage>()) message += " (" + stage->text + ")";
-  Words lines = split(shortened(transcript.printed, transcript.flooded() ? 80 : 4000), "\n");
-  lines.resize(std::min<std::size_t>(lines.size(), 20));
-  if (!lines.empty()) message += "\nit printed: " + join(lines, "\n");
+  if (const std::string words = transcript.last_words(); !words.empty()) message += "\n" + words;
   return {transcript.started ? Status::fail : Status::error, message};
 }
 
@@ -77,6 +75,17 @@ void Transcript::take_errors(std::string& errors) {
   bytes += errors.size();
   printed += errors;
   errors.clear();
+}
+
+std::string Transcript::last_words() const {
+  constexpr std::ptrdiff_t most_lines = 12;
+  const std::size_t most_bytes = flooded() ? 80 : 4000;
+  const std::size_t dropped = printed.size() - std::min(printed.size(), most_bytes);
+  Words lines = split(std::string_view(printed).substr(dropped), "\n");
+  const bool cut = dropped > 0 || std::ssize(lines) > most_lines;
+  lines.erase(lines.begin(), lines.end() - std::min(most_lines, std::ssize(lines)));
+  if (lines.empty()) return "";
+  return (cut ? "it printed: ..." : "it printed: ") + join(lines, "\n");
 }
 
 Words Transcript::missing_last_words() const {

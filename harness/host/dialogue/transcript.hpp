@@ -36,6 +36,16 @@ struct Transcript {
     return nullptr;
   }
 
+  template <class Message>
+  const Message* first() const {
+    for (const protocol::Reply& reply : replies) {
+      if (const auto* message = std::get_if<Message>(&reply)) return message;
+    }
+    return nullptr;
+  }
+
+  // "it printed: " and the end of that, or nothing.
+  std::string last_words() const;
   // The texts that an announced death has yet to print.
   Words missing_last_words() const;
 };

@@ -21,6 +21,7 @@ struct Contender : Subject {
   std::shared_ptr<const SwitchBuild> build = {};          // of a user's switch
   std::optional<protocol::Verdict> startup_failure = {};  // if the user's code dies before main()
   int hung_checks = 0;
+  bool glue_in_doubt = true;  // until it has switched, or the user has been told
 
   Invocation invocation() const { return runner->invocation(placed); }
 };

@@ -22,6 +22,10 @@ bool wants_check(const Job& job, const Contender& contender, const std::string& 
   if (contender.kind == Kind::stackless && !(contender.named && matches("stackless/*", name))) {
     return false;  // these also run in every stackful guest, so only a name asks for them again
   }
+  if (contender.kind == Kind::peer_switch && !contender.named &&
+      !matches_any(checks_of_a_switch, name)) {
+    return false;
+  }
   Words patterns = split_lists(job.checks);
   if (patterns.empty()) patterns = contender.user ? checks_of_a_switch : Words{"*"};
   return name.starts_with("stress/") ? asked_for_by_group(patterns, name)
@@ -30,6 +34,7 @@ bool wants_check(const Job& job, const Contender& contender, const std::string& 
 
 bool wants_workload(const Job& job, const Contender& contender,
                     const protocol::WorkloadInfo& workload) {
+  if (contender.kind == Kind::peer_switch) return false;
   const bool shares_a_guest = contender.kind == Kind::stackless || contender.kind == Kind::peer;
   if (workload.substrate != (shares_a_guest ? contender.substrate : "")) return false;
   const Words patterns = split_lists(job.workloads);
@@ -59,6 +64,12 @@ std::vector<PollerInfo> pollers_for(const Job& job, const Contender& contender,
     pollers.resize(std::min<std::size_t>(pollers.size(), 1));
   }
   return pollers;
+}
+
+Words checks_in_waivers(const Words& lists) {
+  Words globs;
+  for (const Waiver& waiver : read_waivers(lists)) globs.push_back(waiver.check);
+  return globs;
 }
 
 template <class Info>
@@ -108,23 +119,28 @@ bool needs_guest(const Job& job, const Contender& contender, GuestSet set, const
          (job.measures && std::ranges::any_of(catalog.workloads, workload_is_wanted));
 }
 
-Words waivers_of(const Job& job, const Contender& contender) {
-  Words patterns = split_lists(job.waivers);
-  if (contender.user) {
-    append(patterns, split_lists(contender.user->inputs_for(*contender.target).waive));
+std::vector<Waiver> waivers_given(const Job& job, const Contender& contender) {
+  Words lists = job.waivers;
+  if (contender.user) append(lists, contender.user->inputs_for(*contender.target).waive);
+  return read_waivers(lists);
+}
+
+Words waived_checks(const Job& job, const Contender& contender) {
+  Words names = contender.catalog.unpromised;
+  for (const Waiver& waiver : waivers_given(job, contender)) {
+    for (const protocol::CheckInfo& check : contender.catalog.checks) {
+      if (waiver.registers.empty() && matches(waiver.check, check.name))
+        add_once(names, check.name);
+    }
   }
-  Words waivers = contender.catalog.unpromised;
-  for (const protocol::CheckInfo& check : contender.catalog.checks) {
-    if (matches_any(patterns, check.name)) add_once(waivers, check.name);
-  }
-  return waivers;
+  return names;
 }
 
 void require_known_names(const Job& job, const std::vector<Subject>& subjects,
                          const Catalog& catalog) {
   const Words checks = names_in(catalog.checks);
   require_matches("check", job.checks, checks);
-  require_matches("check to waive", job.waivers, checks);
+  require_matches("check to waive", checks_in_waivers(job.waivers), checks);
   require_matches("workload", job.workloads, names_in(catalog.workloads));
   Words pollers;
   for (const Subject& subject : subjects) {
@@ -139,7 +155,7 @@ void require_known_names(const Job& job, const std::vector<Subject>& subjects,
   for (const Subject& subject : subjects) {
     if (!subject.user) continue;
     require_matches("check to waive in " + subject.user->manifest,
-                    subject.user->inputs_for(*subject.target).waive, checks);
+                    checks_in_waivers(subject.user->inputs_for(*subject.target).waive), checks);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/host/plan/contender.hpp"
+#include "harness/host/selection/waiver.hpp"
 #include "harness/host/toolchain/guest_set.hpp"
 #include "harness/report/model/report.hpp"
 
@@ -32,8 +33,10 @@ std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& con
 // Whether anything in `catalog` that the job asks of the contender runs in that set of guests.
 bool needs_guest(const Job& job, const Contender& contender, GuestSet set, const Catalog& catalog);
 
-// The checks whose guarantees are dropped, by the user or by the substrate itself.
-Words waivers_of(const Job& job, const Contender& contender);
+// From the command line and the contender's manifest.
+std::vector<Waiver> waivers_given(const Job& job, const Contender& contender);
+// The checks whose whole guarantees are dropped, by the user or by the substrate itself.
+Words waived_checks(const Job& job, const Contender& contender);
 
 // Throws an InputError for a pattern or a name that matches nothing in the catalog.
 void require_known_names(const Job& job, const std::vector<Subject>& subjects,

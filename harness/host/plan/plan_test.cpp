@@ -44,7 +44,7 @@ struct Plan : testing::Test {
   std::string workloads(const Job& job) { return listed(plan_workloads(job, contender)); }
   std::string concluded(const Job& job, std::size_t check, protocol::Status status) {
     return std::string(
-        name_of(conclude(job, plan_checks(job, contender).at(check), {status}).status));
+        name_of(conclude(job, plan_checks(job, contender).at(check), {{status}}).status));
   }
 
   FakeRunner runner;

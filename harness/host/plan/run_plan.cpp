@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/plan/peer_switch.hpp"
 #include "harness/host/plan/plan.hpp"
 #include "harness/host/system/parallel.hpp"
 #include "harness/host/toolchain/switch_build.hpp"
@@ -86,6 +87,13 @@ RunPlan::RunPlan(const Job& job) : job_(job), all_offered_(host_catalog()) {
       targets_.push_back({subject.target});
     }
     targets_.back().contenders.push_back({subject});
+    const std::optional<Subject> its_switch = switch_of_peer(subject);
+    const auto is_needed = [&](GuestSet set) {
+      return needs_guest(job, {*its_switch}, set, all_offered_);
+    };
+    if (its_switch && std::ranges::any_of(all_guest_sets, is_needed)) {
+      targets_.back().contenders.push_back({*its_switch});
+    }
   }
   if (!job.runner.empty() && targets_.size() > 1) {
     throw InputError("--runner reaches one machine: give it one --target");

@@ -17,4 +17,7 @@ bool has_manifest_suffix(const std::string& path);
 UserSwitch load_manifest(const std::string& path);
 UserSwitch parse_manifest(std::string_view text, const std::string& path);
 
+// Adds flags from the command line, after the manifest's own.
+void add_flags(UserSwitch& user, const Words& cflags, const Words& ldflags);
+
 }  // namespace xtc::host

@@ -1,6 +1,8 @@
 #include "harness/host/selection/manifest.hpp"
 
+#include "harness/host/system/scratch.hpp"
 #include "harness/host/testing.hpp"
+#include "harness/utility/files.hpp"
 #include "harness/utility/text.hpp"
 
 namespace xtc::host {
@@ -53,12 +55,26 @@ TEST(Manifest, EveryMistakeNamesTheFileAndThePlace) {
       {R"({"targets": {"arm": {"name": "x"}}})", "name"},
       {R"({"sources": ["a.c"], "targets": {"arm": {}, "armhf": {}}})", "a second time"},
       {R"({"sources": ["a.c"], "shape": "ucontext", "targets": {"win64": {}}})", "has no shape"},
+      {R"({"sources": ["a.c"], "waive": ["abi/registers:"]})", "waive: the waiver"},
+      {R"({"targets": {"arm": {"sources": ["a.c"], "symbols": {"get": "g"}}}})", "arm.symbols.get"},
       {std::string(100'000, '['), "64"},
   };
   for (const auto& mistake : cases) {
     EXPECT_THAT(error_of([&] { parse_manifest(mistake.first, "m.json"); }),
                 AllOf(StartsWith("2: m.json"), HasSubstr(mistake.second)));
   }
+}
+
+TEST(Manifest, PatternsMatchInItsFolderWhateverThatIsCalled) {
+  const Scratch scratch;
+  const std::filesystem::path folder = scratch.path() / "a[1]* \\b";
+  create_directories(folder / "arm");
+  for (const char* file : {"b.c", "a.c", "[x].S", "x.S", "arm/s.S"}) write_file(folder / file, "");
+  const UserSwitch user = parse_manifest(
+      R"({"sources": ["*.c", "a.c", "[x].S"], "targets": {"arm": {"sources": ["*/*.S", "b.?", "*.o"]}}})",
+      folder / "m.json");
+  EXPECT_EQ(user.inputs_for(*find_target("arm")).sources,
+            (Words{"a.c", "b.c", "[x].S", "arm/s.S", "*.o"}));
 }
 
 TEST(Manifest, AnEndlessFileIsRefused) {

@@ -20,6 +20,7 @@ struct Wanted {
   Words names;  // of built-in substrates; like `baseline`, in lower case
   std::vector<std::shared_ptr<const UserSwitch>> users;
   std::string baseline;
+  SwitchOptions for_manifests;  // flags that came without a --source
 
   bool has_user(const std::string& name) const {
     return std::ranges::any_of(users,
@@ -68,7 +69,9 @@ std::string add_manifest(Wanted& wanted, const std::string& path, const Words& p
     std::error_code absent;
     if (std::filesystem::equivalent(user->manifest, path, absent)) return user->name;
   }
-  add_user(wanted, load_manifest(path), peers);
+  UserSwitch user = load_manifest(path);
+  add_flags(user, wanted.for_manifests.cflags, wanted.for_manifests.ldflags);
+  add_user(wanted, std::move(user), peers);
   return wanted.users.back()->name;
 }
 
@@ -84,7 +87,14 @@ Words substrate_words(const Words& lists) {
 
 Wanted read_wanted(const Job& job, const Words& peers) {
   Wanted wanted;
-  if (auto user = switch_from_options(job.user_switch)) add_user(wanted, std::move(*user), peers);
+  SwitchOptions options = job.user_switch;
+  const bool has_manifest =
+      is_manifest(job.against) || std::ranges::any_of(substrate_words(job.substrates), is_manifest);
+  if (has_manifest && options.sources.empty()) {
+    wanted.for_manifests.cflags.swap(options.cflags);
+    wanted.for_manifests.ldflags.swap(options.ldflags);
+  }
+  if (auto user = switch_from_options(options)) add_user(wanted, std::move(*user), peers);
   wanted.all = job.substrates.empty() && wanted.users.empty();
   const auto add = [&](const std::string& word) {
     return wanted.names.emplace_back(
@@ -102,11 +112,18 @@ Wanted read_wanted(const Job& job, const Words& peers) {
   return wanted;
 }
 
+std::shared_ptr<const UserSwitch> as_on(const Target& target, UserSwitch user) {
+  for (const auto& [role, symbol] : user.symbols_per_target[target.name]) {
+    user.symbols[role] = symbol;
+  }
+  return std::make_shared<UserSwitch>(std::move(user));
+}
+
 std::vector<Subject> subjects_on(const Target& target, const Wanted& wanted, const Words& peers) {
   std::vector<Subject> subjects;
   for (const auto& user : wanted.users) {
     if (user->exists_on(target)) {
-      subjects.push_back({&target, user->name, Subject::Kind::user, true, user});
+      subjects.push_back({&target, user->name, Subject::Kind::user, true, as_on(target, *user)});
     }
   }
   for (Subject& subject : built_in_subjects(target, peers)) {

@@ -13,7 +13,8 @@ inline constexpr const char* stackless_substrate = "stackless";
 
 // One substrate on one target.
 struct Subject {
-  enum class Kind { own, stackless, peer, user };
+  // A peer is timed in the peers' guest. Its switch may be verified too, as if it were a user's.
+  enum class Kind { own, stackless, peer, peer_switch, user };
 
   const Target* target;
   std::string substrate;

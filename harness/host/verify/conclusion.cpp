@@ -1,28 +1,33 @@
 #include "harness/host/verify/conclusion.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/host/plan/rerun.hpp"
 
 namespace xtc::host {
 
-report::Check conclude(const Job& job, const PlannedCheck& check,
-                       const protocol::Verdict& verdict) {
+report::Check conclude(const Job& job, const PlannedCheck& check, const CheckResult& result) {
   using report::Status;
+  const protocol::Verdict& verdict = result.verdict;
   Status status = to_status(verdict.status);
   if (status == Status::fail || status == Status::warn) {
-    const Words waivers = waivers_of(job, *check.contender);
-    if (contains(waivers, check.info.name) || contains(waivers, check.info.depends_on)) {
+    if (result.registers_waived || is_waived_whole(job, check)) {
       status = Status::waived;
     } else if (job.strict) {
       status = Status::fail;
     }
   }
+  std::string message = verdict.message;
+  if (status == Status::fail) {
+    message += fmt::format("\n{}--waive {}", report::waiver_label,
+                           shell_quoted(waiver_for(check.info.name, result.registers_to_waive)));
+  }
   const bool to_look_at = status != Status::pass && status != Status::skip;
-  return {check.key(), status, verdict.message, verdict.lost,
-          to_look_at ? rerun_command(job, check) : ""};
+  return {check.key(), status, message, verdict.lost, to_look_at ? rerun_command(job, check) : ""};
 }
 
 protocol::RunCheck request_for(const Job& job, const PlannedCheck& check) {
-  return {check.info.name, check.poller, waivers_of(job, *check.contender),
+  return {check.info.name, check.poller, waived_checks(job, *check.contender),
           check.contender->runner->emulated()};
 }
 

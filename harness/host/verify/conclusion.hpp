@@ -1,13 +1,13 @@
 // From a planned check to the request for it, and from its verdict to the report's row.
 #pragma once
 
-#include "harness/host/plan/plan.hpp"
+#include "harness/host/verify/waiving.hpp"
 
 namespace xtc::host {
 
 protocol::RunCheck request_for(const Job& job, const PlannedCheck& check);
 
 // The row for a verdict, after waivers and --strict.
-report::Check conclude(const Job& job, const PlannedCheck& check, const protocol::Verdict& verdict);
+report::Check conclude(const Job& job, const PlannedCheck& check, const CheckResult& result);
 
 }  // namespace xtc::host

@@ -74,7 +74,7 @@ Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
   const Transcript transcript = guest.check(request, [] { return Clock::duration::max(); });
   report::Report report;
   const report::Check& row =
-      report.checks.emplace_back(conclude(job, check, judge_check(transcript)));
+      report.checks.emplace_back(conclude(job, check, {judge_check(transcript)}));
   say(fmt::format("{} {} {}", name_of(row.status), report::describe(row.key), row.message));
   return exit_status(report);
 }

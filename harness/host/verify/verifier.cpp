@@ -8,6 +8,7 @@
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/parallel.hpp"
 #include "harness/host/verify/conclusion.hpp"
+#include "harness/host/verify/crash.hpp"
 
 namespace xtc::host {
 namespace {
@@ -49,26 +50,34 @@ class Worker {
  public:
   Worker(const Job& job, HangLimit& hang_limit) : job_(job), hang_limit_(hang_limit) {}
 
-  Verdict run(const PlannedCheck& check) {
-    if (!check.skip_reason.empty()) return {protocol::Status::skip, check.skip_reason};
-    if (check.contender->startup_failure) return *check.contender->startup_failure;
-    if (hang_limit_.given_up_on(check)) return HangLimit::not_run();
+  CheckResult run(const PlannedCheck& check, const Words& ignored_registers) {
+    if (!check.skip_reason.empty()) return {{protocol::Status::skip, check.skip_reason}};
+    if (check.contender->startup_failure) return {*check.contender->startup_failure};
+    if (hang_limit_.given_up_on(check)) return {HangLimit::not_run()};
 
     if (!guest_) guest_.emplace(check.contender->invocation());
     protocol::RunCheck request = request_for(job_, check);
     request.fork = true;
+    request.ignored_registers = ignored_registers;
     const Transcript transcript =
         guest_->check(request, [&] { return hang_limit_.limit_for(job_, check); });
     const bool guest_survived = guest_->usable();
     if (!guest_survived) guest_.reset();
-    if (transcript.hung_after == Clock::duration{}) return HangLimit::not_run();
-    if (transcript.hung_after) hang_limit_.note_hang();
+    if (transcript.hung_after == Clock::duration{}) return {HangLimit::not_run()};
+    if (transcript.hung_after && transcript.started) hang_limit_.note_hang();
 
     if (!guest_survived && transcript.started && transcript.ending &&
         check.contender->runner->broke(*transcript.ending)) {
-      return {protocol::Status::error, "the runner " + explain_failure(transcript).message};
+      return {{protocol::Status::error, "the runner " + explain_failure(transcript).message}};
     }
-    return judge_check(transcript);
+    CheckResult result{judge_check(transcript)};
+    const auto* crash = transcript.first<protocol::CrashSite>();
+    if (crash && result.verdict.status == protocol::Status::fail) {
+      result.crash = *crash;
+      const std::string last_words = transcript.last_words();
+      if (!result.verdict.message.ends_with(last_words)) result.last_words = last_words;
+    }
+    return result;
   }
 
  private:
@@ -81,13 +90,30 @@ class Worker {
 class Queue {
  public:
   Queue(const Job& job, Contender& contender, GuestSet set)
-      : job_(job), plan_(plan_checks(job, contender)), hang_limit_(contender) {
+      : job_(job),
+        contender_(contender),
+        plan_(plan_checks(job, contender)),
+        hang_limit_(contender) {
     std::erase_if(plan_, [&](const auto& check) { return guest_set_for(check.info.name) != set; });
-    rows_.resize(plan_.size());
+    results_.resize(plan_.size());
   }
 
   std::size_t size() const { return plan_.size(); }
-  const std::vector<report::Check>& rows() const { return rows_; }
+
+  // Once every check has run.
+  std::vector<report::Check> take_rows() {
+    for (std::size_t i = 0; i < plan_.size(); ++i) {
+      const bool passed = results_[i].verdict.status == protocol::Status::pass;
+      if (passed && plan_[i].info.name == "abi/registers") contender_.glue_in_doubt = false;
+    }
+    CrashExplainer crashes(contender_);
+    std::vector<report::Check> rows;
+    for (std::size_t i = 0; i < plan_.size(); ++i) {
+      crashes.explain(results_[i]);
+      rows.push_back(conclude(job_, plan_[i], results_[i]));
+    }
+    return rows;
+  }
 
   // Returns when no check is left to start.
   void drain(const std::function<void(const PlannedCheck&)>& announce) {
@@ -96,17 +122,19 @@ class Queue {
       const PlannedCheck& check = plan_[index];
       announce(check);
       const Clock::time_point start = Clock::now();
-      rows_[index] = conclude(job_, check, worker.run(check));
-      say_if_verbose(fmt::format("{} {} in {} ms", name_of(rows_[index].status),
-                                 report::describe(check.key()),
-                                 (Clock::now() - start) / std::chrono::milliseconds(1)));
+      results_[index] = run_with_register_waivers(
+          job_, check, [&](const Words& ignored) { return worker.run(check, ignored); });
+      say_if_verbose(fmt::format(
+          "{} {} in {} ms", name_of(conclude(job_, check, results_[index]).status),
+          report::describe(check.key()), (Clock::now() - start) / std::chrono::milliseconds(1)));
     }
   }
 
  private:
   const Job& job_;
+  Contender& contender_;
   std::vector<PlannedCheck> plan_;
-  std::vector<report::Check> rows_;
+  std::vector<CheckResult> results_;
   std::atomic<std::size_t> next_{0};
   HangLimit hang_limit_;
 };
@@ -149,7 +177,7 @@ std::vector<report::Check> verify(const Job& job, TargetPlan& plan, GuestSet set
   plan.runner->end_strays();
 
   std::vector<report::Check> rows;
-  for (const Queue& queue : queues) append(rows, queue.rows());
+  for (Queue& queue : queues) append(rows, queue.take_rows());
   return rows;
 }
 

@@ -31,7 +31,7 @@ TEST(Verifier, ASlowCheckGetsLonger) {
            {.checks = {{"quick"}, {.name = "slow", .slow = true}}});
   const std::vector<report::Check> rows =
       verify({.time_limit_seconds = 1}, plan, GuestSet::full, 1);
-  EXPECT_EQ(rows.at(0).message, "hung: timed out after 1 s");
+  EXPECT_THAT(rows.at(0).message, testing::StartsWith("hung: timed out after 1 s\n"));
   EXPECT_EQ(rows.at(1).status, Status::pass);
 }
 

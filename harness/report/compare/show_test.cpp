@@ -25,7 +25,8 @@ TEST(Show, TheTableStartsWithTheRegressionAndEndsWithTheOutcome) {
 
 TEST(Show, JunitFailsARegressionAndErrsOnWhatIsUnknown) {
   // The second error is the comparison's own, which is there even when no row is.
-  EXPECT_THAT(shown("junit"), HasSubstr(R"(tests="5" failures="1" errors="2" skipped="1")"));
+  EXPECT_THAT(shown("junit"), AllOf(HasSubstr(R"(tests="5" failures="1" errors="2">)"),
+                                    HasSubstr(R"(skipped="1")")));
   EXPECT_THAT(show(compare({}, {}, {}), "junit", Colour::off), HasSubstr(R"(errors="1")"));
 }
 

@@ -18,6 +18,9 @@ std::string show(const Report& report, const std::string& format, Colour colour)
 // What the terminal gets: the checks by target and substrate, the costs, the warnings, and each
 // failure with the command that reruns it.
 std::string to_table(const Report& report, Colour colour);
+// The table if it fits a screen; else the matrix, what needs action, and some or all of the costs.
+enum class Costs { headline, all };
+std::string to_summary(const Report& report, Costs costs, Colour colour);
 std::string to_markdown(const Report& report);
 std::string to_html(const Report& report);
 std::string to_junit(const Report& report);

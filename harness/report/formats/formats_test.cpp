@@ -107,7 +107,9 @@ TEST(Formats, JunitCountsItsCasesAndKeepsTheirText) {
   const auto value = [&](const char* path) {
     return pugi::xpath_query(path).evaluate_string(document);
   };
-  EXPECT_EQ(value("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)"), "8112");
+  EXPECT_EQ(value("concat(/*/@tests, /*/@failures, /*/@errors, sum(/*/*/@skipped))"), "8112");
+  // All that junit-10.xsd allows there, but for `time` and `disabled`.
+  EXPECT_EQ(value("count(/*/@*[not(contains('name tests failures errors', name()))])"), "0");
   EXPECT_EQ(value("count(//testcase)"), "8");
   EXPECT_EQ(value("//testcase[@name = 'hazard epoll']/system-out"), "warn: mind");
   EXPECT_EQ(value("//system-out[contains(., 'instr')]"), "5.00 ns/switch, 21 instructions");

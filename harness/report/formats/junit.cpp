@@ -20,6 +20,8 @@ void add_counts(pugi::xml_node node, const std::vector<const Check*>& cases) {
   node.append_attribute("tests") = cases.size();
   node.append_attribute("failures") = tally.count(Status::fail);
   node.append_attribute("errors") = tally.count(Status::error);
+  // Jenkins's junit-10.xsd allows this count on a suite, but not on the root.
+  if (node.parent() == node.root()) return;
   node.append_attribute("skipped") = tally.count(Status::skip) + tally.count(Status::waived);
 }
 
@@ -80,6 +82,9 @@ std::string to_junit(const Report& report) {
     suites[key.target.empty() ? "xtcbench" : key.target + '.' + key.substrate].push_back(&row);
   }
 
+  // Short of memory, pugixml and the stream would each leave out rows without a word.
+  pugi::set_memory_management_functions([](std::size_t size) { return ::operator new(size); },
+                                        [](void* block) { ::operator delete(block); });
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "xtcbench");
@@ -91,6 +96,7 @@ std::string to_junit(const Report& report) {
     for (const Check* row : cases) add_case(suite, name, *row);
   }
   std::ostringstream out;
+  out.exceptions(std::ios::badbit);
   document.save(out, "  ");
   return std::move(out).str();
 }

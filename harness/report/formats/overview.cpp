@@ -9,15 +9,44 @@
 namespace xtc::report {
 namespace {
 
-// The distinct values of one part of the keys: "a, b, c", or "12 targets" when there are many.
-std::string list_part(const std::vector<Key>& keys, std::string Key::* part, std::size_t most,
-                      std::string_view noun) {
+std::vector<std::string> distinct_parts(const std::vector<Key>& keys, std::string Key::* part) {
   std::set<std::string> distinct;
   for (const Key& key : keys) {
     if (!(key.*part).empty()) distinct.insert(key.*part);
   }
-  if (distinct.size() > most) return counted(distinct.size(), noun);
-  return join({distinct.begin(), distinct.end()}, ", ");
+  return {distinct.begin(), distinct.end()};
+}
+
+// The distinct values of one part of the keys: "a, b, c", or "12 targets" when there are many.
+std::string list_part(const std::vector<Key>& keys, std::string Key::* part, std::size_t most,
+                      std::string_view noun) {
+  const std::vector<std::string> distinct = distinct_parts(keys, part);
+  return distinct.size() > most ? counted(distinct.size(), noun) : join(distinct, ", ");
+}
+
+// The first line after the summary that starts with `label`, from the newline before it.
+std::string line_labelled(const std::string& message, std::string_view label) {
+  const std::size_t start = message.find('\n' + std::string(label));
+  if (start == std::string::npos) return "";
+  return message.substr(start, message.find('\n', start + 1) - start);
+}
+
+// Takes it out of the message.
+std::string take_waiver(std::string& message) {
+  const std::size_t start = message.rfind('\n' + std::string(waiver_label));
+  if (start == std::string::npos || message.find('\n', start + 1) != std::string::npos) return "";
+  std::string waiver = message.substr(start + 1 + waiver_label.size());
+  message.erase(start);
+  return waiver;
+}
+
+std::vector<std::string> reason_of(const Check& row) {
+  const Key& key = row.key;
+  if (row.status == Status::skip) return {row.message};
+  if (row.status == Status::waived) return {key.name, key.substrate};
+  const std::string place = line_labelled(row.message, crash_place_label);
+  if (!place.empty()) return {key.substrate, key.target, place};
+  return {key.substrate, row.message, join(row.lost, " "), ""};
 }
 
 }  // namespace
@@ -82,32 +111,34 @@ std::vector<Check> outcomes_of(const Report& report) {
   return outcomes;
 }
 
-std::string Finding::where() const {
-  std::string text = list_part(rows, &Key::name, 16, "name");
+std::string Finding::where(std::size_t most_names) const {
+  std::vector<std::string> names = distinct_parts(rows, &Key::name);
+  const std::size_t left_out = names.size() - std::min(names.size(), most_names);
+  names.resize(names.size() - left_out);
+  std::string text = join(names, ", ");
+  if (left_out > 0) text += " and " + std::to_string(left_out) + " more";
   const auto add = [&](const char* word, const std::string& list) {
     if (!list.empty()) text += word + list;
   };
   add(" of ", list_part(rows, &Key::substrate, 5, "substrate"));
-  add(" on ", list_part(rows, &Key::target, 4, "target"));
+  add(" on ",
+      list_part(rows, &Key::target, first.status < Status::waived ? rows.size() : 4, "target"));
   add(" with ", list_part(rows, &Key::poller, 5, "poller"));
   return text;
 }
 
 std::vector<Finding> findings_of(const Report& report) {
   std::vector<Finding> findings;
-  std::map<std::tuple<Status, std::string, std::string>, std::size_t> shared;
-  for (const Check& row : outcomes_of(report)) {
+  std::map<std::pair<Status, std::vector<std::string>>, std::size_t> index_of;
+  for (Check& row : outcomes_of(report)) {
     if (row.status == Status::pass) continue;
-    std::size_t index = findings.size();
-    if (row.status == Status::skip) {
-      index = shared.try_emplace({row.status, row.message, ""}, index).first->second;
-    } else if (row.status == Status::waived) {
-      index =
-          shared.try_emplace({row.status, row.key.name, row.key.substrate}, index).first->second;
-    }
-    if (index == findings.size()) findings.push_back({row, {}});
-    findings[index].rows.push_back(row.key);
-    findings[index].messages_differ |= row.message != findings[index].first.message;
+    const std::string waiver = take_waiver(row.message);
+    const auto [entry, added] = index_of.try_emplace({row.status, reason_of(row)}, findings.size());
+    if (added) findings.push_back({row, {}});
+    Finding& finding = findings[entry->second];
+    finding.rows.push_back(row.key);
+    if (!waiver.empty()) finding.waivers.insert(waiver);
+    finding.messages_differ |= row.message != finding.first.message;
   }
   std::ranges::stable_sort(findings, {}, [](const Finding& each) { return each.first.status; });
   return findings;

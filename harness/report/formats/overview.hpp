@@ -3,6 +3,7 @@
 #include <array>
 #include <iterator>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -49,15 +50,15 @@ Guarantees guarantees_of(const Matrix& matrix, const Key& key);
 // The checks, then each workload that gave no result in the shape of a check.
 std::vector<Check> outcomes_of(const Report& report);
 
-// Rows that did not pass. Skips and waivers repeat across the matrix, so those with one reason
-// share a finding; every other row has its own.
+// Rows that did not pass, for one reason: the same message, or a crash at the same place.
 struct Finding {
-  Check first;
+  Check first;  // its message without the waiver
   std::vector<Key> rows;
+  std::set<std::string> waivers = {};  // "--waive abi/teb", for each check that names one
   bool messages_differ = false;
 
   // "abi/fp-control of asm-lean on aarch64, arm"
-  std::string where() const;
+  std::string where(std::size_t most_names) const;
 };
 // Most urgent first.
 std::vector<Finding> findings_of(const Report& report);

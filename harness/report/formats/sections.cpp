@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/report/formats/overview.hpp"
 #include "harness/utility/text.hpp"
 
 namespace xtc::report {
@@ -62,17 +61,9 @@ Document findings_between(const Report& report, Status most_urgent, Status least
     const Check& row = finding.first;
     if (row.status < most_urgent || row.status > least_urgent) continue;
     if (document.empty()) document.emplace_back(Heading{heading});
-    std::string label(name_of(row.status));
-    for (char& letter : label) letter = static_cast<char>(std::toupper(letter));
-    Notice notice{{label, tone_of(row.status)}, finding.where(), row.message, row.rerun};
-    if (row.status >= Status::waived) {
-      notice.detail = row.message.substr(0, row.message.find('\n'));
-      if (finding.messages_differ) notice.detail = "on " + row.key.target + ": " + notice.detail;
-      notice.rerun.clear();
-    }
-    if (finding.rows.size() > 1) notice.subject += " (" + counted(finding.rows.size(), "row") + ')';
-    if (!row.lost.empty()) notice.subject += "; lost: " + join(row.lost, " ");
-    document.emplace_back(std::move(notice));
+    // Every failure has its name shown.
+    document.emplace_back(
+        notice_of(finding, row.status < Status::waived ? finding.rows.size() : 16));
   }
   return document;
 }
@@ -113,6 +104,27 @@ Tone tone_of(Status status) {
     case Status::pass: break;
   }
   return Tone::good;
+}
+
+Notice notice_of(const Finding& finding, std::size_t most_names) {
+  const Check& row = finding.first;
+  std::string label(name_of(row.status));
+  for (char& letter : label) letter = static_cast<char>(std::toupper(letter));
+  Notice notice{{label, tone_of(row.status)}, finding.where(most_names), row.message, row.rerun};
+  if (row.status >= Status::waived) {
+    notice.detail = row.message.substr(0, row.message.find('\n'));
+    if (finding.messages_differ) notice.detail = "on " + row.key.target + ": " + notice.detail;
+    notice.rerun.clear();
+  }
+  // A fault that fails more checks than this is to be mended, not accepted.
+  constexpr std::size_t most_waivers = 6;
+  if (!finding.waivers.empty() && finding.waivers.size() <= most_waivers) {
+    notice.detail += '\n' + std::string(waiver_label) +
+                     join({finding.waivers.begin(), finding.waivers.end()}, " ");
+  }
+  if (finding.rows.size() > 1) notice.subject += " (" + counted(finding.rows.size(), "row") + ')';
+  if (!row.lost.empty()) notice.subject += "; lost: " + join(row.lost, " ");
+  return notice;
 }
 
 Document warnings_of(const std::vector<std::string>& warnings) {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "harness/report/formats/document.hpp"
-#include "harness/report/model/report.hpp"
+#include "harness/report/formats/overview.hpp"
 
 // The parts of a readable report. Each is empty when the report has nothing for it.
 namespace xtc::report {
 
 Tone tone_of(Status status);
+Notice notice_of(const Finding& finding, std::size_t most_names);
 Document warnings_of(const std::vector<std::string>& warnings);
 
 using Section = Document (*)(const Report&);

@@ -36,6 +36,10 @@ std::string variant_of(const Key& key);
 // "yield/2 aarch64 asm epoll", for messages.
 std::string describe(const Key& key);
 
+// Lines of a check's message that start so are recognised when rows are grouped.
+inline constexpr std::string_view crash_place_label = "crashed in ";
+inline constexpr std::string_view waiver_label = "accept with: ";
+
 struct Check {
   Key key;
   Status status = Status::error;
@@ -131,7 +135,7 @@ struct Report {
   std::vector<Check> checks;
   std::vector<Result> results;
   std::vector<Unmeasured> unmeasured;
-  std::vector<std::string> warnings;  // about noise; each says what to do
+  std::vector<std::string> warnings;  // about noise or unused waivers; each says what to do
   bool plain = false;  // read from a plain Google Benchmark file, whose keys are only names
 
   bool operator==(const Report&) const = default;

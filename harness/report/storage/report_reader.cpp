@@ -130,7 +130,7 @@ Report parse_report(std::string_view text, const std::string& file) {
 }
 
 Report load_report(const std::string& path) {
-  return parse_report(read_file(path, max_json_bytes), path);
+  return blaming_size_of(path, [&] { return parse_report(read_file(path, max_json_bytes), path); });
 }
 
 }  // namespace xtc::report
