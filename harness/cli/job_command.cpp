@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "harness/host/perform.hpp"
+#include "harness/host/run_job.hpp"
 #include "harness/host/selection/names.hpp"
 #include "harness/host/system/console.hpp"
 #include "harness/host/system/interrupt.hpp"
@@ -153,7 +153,7 @@ Exit run(const Arguments& arguments) {
   if (arguments.gdb) return host::debug(arguments.job);
   if (!arguments.output.empty()) require_writable(arguments.output);
 
-  const auto [report, refused] = host::perform(arguments.job);
+  const auto [report, refused] = host::run_job(arguments.job);
   host::throw_if_interrupted();
   // The table comes first, so that a full disk does not lose the results as well.
   const bool json_only = arguments.output == "-";

@@ -1,5 +1,5 @@
 # The host's side: selects, builds, runs and measures guests, and fills a report.
-# perform.cpp is the way in. Each folder uses only those above it:
+# run_job.cpp is the way in. Each folder uses only those above it:
 #
 #   system/      children, threads, signals, temporary folders, the terminal
 #   selection/   what the user asked for: targets, substrates, a switch of their own
@@ -49,7 +49,7 @@ add_library(xtc-host STATIC
   verify/waiving.cpp
   measure/benchmark_driver.cpp measure/instructions.cpp measure/measure.cpp measure/measured.cpp
   measure/noise.cpp measure/timing.cpp
-  perform.cpp)
+  run_job.cpp)
 target_link_libraries(xtc-host
   PUBLIC xtc-protocol xtc-report fmt::fmt
   PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash Threads::Threads)

@@ -47,7 +47,7 @@ TEST_F(Cache, BuildsOnceAndAgainAfterAnyDamage) {
   for (const std::string damage :
        {"truncate -s 4096 files/xtc-guest-asm", "cp files/xtc-guest-ucontext files/xtc-guest-asm",
         "printf x | dd of=files/xtc-guest-asm seek=9000 bs=1 conv=notrunc", "rm files/link-xtc.txt",
-        "chmod -x files/xtc-guest-asm", "rm -r files; touch files", "rmdir seal-*"}) {
+        "chmod -x files/xtc-guest-asm", "rm -r files; touch files", "rmdir checksum-*"}) {
     ASSERT_THAT(outcome("cd a*/xtcbench/guests/aarch64-* && " + damage), StartsWith("exit 0"));
     EXPECT_EQ(builds_after_a_pass(), ++builds) << damage;
   }
@@ -138,7 +138,7 @@ TEST_F(Cache, ReadOnlyServesWhatItHasAndRefusesTheRest) {
   const std::string plain_user = geteuid() == 0 ? "setpriv --bounding-set -dac_override env " : "";
   EXPECT_EQ(builds_after_a_pass(), 1U);
   EXPECT_EQ(builds_after_a_pass("chmod -R a-w a*; " + plain_user), 1U);
-  sh("chmod -R u+w a*; rmdir a*/xtcbench/guests/*/seal-*; chmod -R a-w a*");
+  sh("chmod -R u+w a*; rmdir a*/xtcbench/guests/*/checksum-*; chmod -R a-w a*");
   EXPECT_THAT(outcome(plain_user + verify),
               AllOf(StartsWith("exit 3"), HasSubstr("XDG_CACHE_HOME")));
   sh("chmod -R u+w a*");

@@ -34,7 +34,7 @@ class CommandRunner : public Runner {
   explicit CommandRunner(const std::string& command)
       : command_(command), shell_(invocation_of("sh")) {
     // A command that cannot run a shell, such as an emulator, is given the guest where it is.
-    folder_ = converse(opening_script, 2min);
+    folder_ = ask_shell(opening_script, 2min);
   }
   ~CommandRunner() override { shell_.let_finish(Clock::now() + 5s); }
 
@@ -47,7 +47,7 @@ class CommandRunner : public Runner {
     const std::string receive =
         fmt::format("echo @shell go; head -c {0} >{1} && chmod +x {1} || exit; echo @shell done\n",
                     bytes.size(), shell_quoted(path));
-    if (!converse(receive, 1min) || !converse(bytes, 10min)) {
+    if (!ask_shell(receive, 1min) || !ask_shell(bytes, 10min)) {
       throw InconclusiveError(
           fmt::format("cannot copy a guest through '{}':\n{}", command_, shell_.errors()));
     }
@@ -69,7 +69,7 @@ class CommandRunner : public Runner {
 
   void end_strays() override {
     const std::lock_guard lock(mutex_);
-    if (folder_) converse("end_strays; echo @shell done\n", 1min);
+    if (folder_) ask_shell("end_strays; echo @shell done\n", 1min);
   }
 
  private:
@@ -87,7 +87,7 @@ class CommandRunner : public Runner {
   }
 
   // Sends text to the shell and returns its next answer, passing over any login banner.
-  std::optional<std::string> converse(std::string_view text, Clock::duration limit) {
+  std::optional<std::string> ask_shell(std::string_view text, Clock::duration limit) {
     constexpr std::string_view marker = "@shell ";
     constexpr std::size_t max_banner_bytes = 1 << 20;
     const Deadline deadline = Clock::now() + limit;

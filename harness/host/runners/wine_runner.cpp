@@ -70,10 +70,11 @@ class WineRunner : public Runner {
     FolderLock setting_up(prefix_.home());
     setting_up.lock(FolderLock::Kind::exclusive);
     const fs::path finished = prefix_.home() / "finished";
-    if (!fs::exists(finished) || !start_keeper()) {
+    if (!fs::exists(finished) || !start_idle_shell()) {
       // Setting up again would end the guests of the other runs, and fail their checks.
       if (!running_.try_lock(FolderLock::Kind::exclusive)) {
-        throw InconclusiveError("Wine does not start\n" + (keeper_ ? keeper_->errors() : ""));
+        throw InconclusiveError("Wine does not start\n" +
+                                (idle_shell_ ? idle_shell_->errors() : ""));
       }
       say(target.name + ": setting up Wine, once");
       fs::remove(finished);
@@ -100,25 +101,25 @@ class WineRunner : public Runner {
  private:
   void set_up() {
     prefix_.discard();
-    if (start_keeper()) return;
+    if (start_idle_shell()) return;
     const std::string problem = fmt::format(
         "Wine does not start in {}, where it needs 700 MB and has left {}. XDG_CACHE_HOME "
         "chooses another place.\n{}",
-        prefix_.home().string(), room_at(prefix_.home()), keeper_->errors());
+        prefix_.home().string(), room_at(prefix_.home()), idle_shell_->errors());
     prefix_.discard();  // or the disk would stay full
     throw InconclusiveError(problem);
   }
 
   // Now and then Wine fails to start a program, for no lasting reason.
-  bool start_keeper() { return try_keeper() || try_keeper() || try_keeper(); }
+  bool start_idle_shell() { return try_idle_shell() || try_idle_shell() || try_idle_shell(); }
 
   // The server stops with its last program, and starting it costs as much as twenty checks. An
   // idle shell keeps it up for just as long as this process lives.
-  bool try_keeper() {
-    keeper_.emplace(prefix_.invocation({wine_, "cmd", "/q", "/k", "echo", "ready"}));
+  bool try_idle_shell() {
+    idle_shell_.emplace(prefix_.invocation({wine_, "cmd", "/q", "/k", "echo", "ready"}));
     const Deadline deadline = Clock::now() + 10min;
-    while (keeper_->output().find("ready") == std::string::npos) {
-      if (keeper_->wait(deadline) != Child::Event::text) return false;
+    while (idle_shell_->output().find("ready") == std::string::npos) {
+      if (idle_shell_->wait(deadline) != Child::Event::text) return false;
     }
     return true;
   }
@@ -128,7 +129,7 @@ class WineRunner : public Runner {
   Scratch scratch_;
   Prefix prefix_;
   FolderLock running_;  // shared by the runs that have started Wine
-  std::optional<Child> keeper_;
+  std::optional<Child> idle_shell_;
 };
 
 }  // namespace

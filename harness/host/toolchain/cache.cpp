@@ -30,7 +30,7 @@ InconclusiveError write_error(const std::error_code& error) {
 
 // An entry is its `files` and an empty folder named after their digest, which is written last. So
 // one test finds both a run that was killed half-way and later damage.
-fs::path seal_of(const fs::path& entry) {
+fs::path checksum_marker(const fs::path& entry) {
   const fs::path files = entry / "files";
   const std::set<fs::path> sorted(fs::recursive_directory_iterator(files), {});
   Digest digest;
@@ -40,12 +40,12 @@ fs::path seal_of(const fs::path& entry) {
     digest.add(access(path.c_str(), X_OK) == 0 ? "program" : "data");
     digest.add_file(path);
   }
-  return entry / ("seal-" + digest.hex());
+  return entry / ("checksum-" + digest.hex());
 }
 
-bool is_sound(const fs::path& entry) {
+bool is_intact(const fs::path& entry) {
   try {
-    return fs::exists(seal_of(entry));
+    return fs::exists(checksum_marker(entry));
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -59,7 +59,7 @@ void store(const fs::path& made, const fs::path& entry) {
   try {
     empty_folder(entry);
     fs::copy(made, entry / "files", fs::copy_options::recursive);
-    fs::create_directory(seal_of(entry));
+    fs::create_directory(checksum_marker(entry));
   } catch (const fs::filesystem_error& error) {
     const InconclusiveError failure = write_error(error.code());
     std::error_code ignored;
@@ -136,7 +136,7 @@ fs::path cached(const std::string& name, const std::function<fs::path()>& make) 
   lock.lock(FolderLock::Kind::exclusive);
   std::error_code read_only;
   fs::last_write_time(entry, fs::file_time_type::clock::now(), read_only);
-  if (!is_sound(entry)) {
+  if (!is_intact(entry)) {
     require_writable_cache(entry);
     remove_unused_entries(entry.parent_path());
     store(make(), entry);

@@ -10,8 +10,18 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::ptrdiff_t screen_lines = 40;
 constexpr std::size_t most_names = 4;
+
+bool fits_a_screen(const std::string& text) {
+  constexpr std::size_t height = 40, width = 100;
+  std::size_t lines = 0, column = 0;
+  for (const char c : text) {
+    if (c != '\n' && ++column <= width) continue;
+    ++lines;
+    column = 0;
+  }
+  return lines <= height;
+}
 
 std::size_t index_in(Names& names, const std::string& name) {
   if (std::ranges::find(names, name) == names.end()) names.push_back(name);
@@ -133,8 +143,7 @@ Document headline_costs_section(const Report& report) {
 }  // namespace
 
 std::string to_summary(const Report& report, Costs costs, Colour colour) {
-  std::string whole = to_table(report, colour);
-  if (std::ranges::count(whole, '\n') <= screen_lines) return whole;
+  if (fits_a_screen(to_table(report, Colour::off))) return to_table(report, colour);
 
   Document document = document_of(report, {brief_matrix_section, actions_section});
   append(document, costs == Costs::headline

@@ -59,6 +59,14 @@ TEST(Summary, FailuresThatFollowFromABrokenAbiShareANotice) {
                     Not(HasSubstr("reason 2")), HasSubstr("reason 5")));
 }
 
+TEST(Summary, ALineThatWouldFillTheScreenIsCutToAFewNames) {
+  Report report;
+  for (int i = 1000; i < 2000; ++i)
+    report.checks.push_back(checked(std::to_string(i), Status::fail));
+  EXPECT_THAT(summary_of(report), HasSubstr("1000, 1001, 1002, 1003 and 996 more of asm"));
+  EXPECT_THAT(to_table(report, Colour::off), HasSubstr("1999"));
+}
+
 TEST(Summary, CrashesAtOnePlaceAreOneFindingWithEveryWaiver) {
   const auto crashed = [](const std::string& name, const std::string& place) {
     return checked(name, Status::fail,

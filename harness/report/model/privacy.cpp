@@ -34,9 +34,9 @@ bool opens_path(std::string_view before) {
 }
 
 // The length of the path at the start of `text`. `previous` is the character before it.
-std::size_t path_length(std::string_view text, char previous, const Identity& identity) {
+std::size_t path_length(std::string_view text, char previous, const PrivateNames& private_names) {
   std::size_t known = 0;
-  for (const std::string& directory : identity.directories) {
+  for (const std::string& directory : private_names.directories) {
     if (text.starts_with(directory)) known = std::max(known, directory.size());
   }
   if (previous == '\'' || previous == '"' || previous == '`') {
@@ -46,8 +46,8 @@ std::size_t path_length(std::string_view text, char previous, const Identity& id
   return std::min(text.find_first_of(" \t\n\"'`,:;)]}<>|", known), text.size());
 }
 
-std::string_view without_folders(std::string_view path, const Identity& identity) {
-  const std::string& here = identity.working_directory;
+std::string_view without_folders(std::string_view path, const PrivateNames& private_names) {
+  const std::string& here = private_names.working_directory;
   if (path == here) return ".";
   if (path.starts_with(here + '/') && here.size() > 1) return path.substr(here.size() + 1);
   const std::size_t last = path.find_last_not_of('/');
@@ -55,7 +55,7 @@ std::string_view without_folders(std::string_view path, const Identity& identity
   return path.substr(path.rfind('/', last) + 1);
 }
 
-std::string without_paths(std::string_view text, const Identity& identity) {
+std::string without_paths(std::string_view text, const PrivateNames& private_names) {
   constexpr std::size_t longest_option = 32;
   std::string out;
   for (std::size_t at = 0; at < text.size();) {
@@ -64,8 +64,9 @@ std::string without_paths(std::string_view text, const Identity& identity) {
       out += text[at++];
       continue;
     }
-    const std::size_t length = path_length(text.substr(at), at > 0 ? text[at - 1] : ' ', identity);
-    out += without_folders(text.substr(at, length), identity);
+    const std::size_t length =
+        path_length(text.substr(at), at > 0 ? text[at - 1] : ' ', private_names);
+    out += without_folders(text.substr(at, length), private_names);
     at += length;
   }
   return out;
@@ -99,50 +100,51 @@ std::string without_word(std::string_view text, std::string_view word, std::stri
 }
 
 // A machine called "arm" gives nothing away in a report about arm, and must not garble it.
-Identity without_public_names(Identity identity, const Key& key) {
+PrivateNames without_public_names(PrivateNames private_names, const Key& key) {
   const std::string shown = describe(key) + " xtcbench";
   const auto is_public = [&](const std::string& name) {
     return without_word(shown, name, "") != shown;
   };
-  std::erase_if(identity.hosts, is_public);
-  std::erase_if(identity.users, is_public);
-  return identity;
+  std::erase_if(private_names.hosts, is_public);
+  std::erase_if(private_names.users, is_public);
+  return private_names;
 }
 
 }  // namespace
 
-Identity this_machine() {
-  Identity identity;
+PrivateNames this_machine() {
+  PrivateNames private_names;
   char host[256] = {};
   if (gethostname(host, sizeof host - 1) == 0) {
     const std::string full = host;
-    identity.hosts = {full, full.substr(0, full.find('.'))};
+    private_names.hosts = {full, full.substr(0, full.find('.'))};
   }
-  if (const passwd* account = getpwuid(geteuid())) identity.users.emplace_back(account->pw_name);
+  if (const passwd* account = getpwuid(geteuid()))
+    private_names.users.emplace_back(account->pw_name);
   for (const char* variable : {"USER", "SUDO_USER"}) {
-    if (const char* name = std::getenv(variable)) identity.users.emplace_back(name);
+    if (const char* name = std::getenv(variable)) private_names.users.emplace_back(name);
   }
   std::error_code ignored;
-  identity.working_directory = std::filesystem::current_path(ignored);
-  identity.directories = {
-      identity.working_directory,
+  private_names.working_directory = std::filesystem::current_path(ignored);
+  private_names.directories = {
+      private_names.working_directory,
       std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path()};
   for (const char* variable : {"HOME", "XDG_CACHE_HOME", "TMPDIR"}) {
-    if (const char* folder = std::getenv(variable)) identity.directories.emplace_back(folder);
+    if (const char* folder = std::getenv(variable)) private_names.directories.emplace_back(folder);
   }
-  return identity;
+  return private_names;
 }
 
-std::string anonymised(std::string_view text, const Identity& identity) {
-  std::string out = without_drive_paths(without_paths(text, identity));
-  for (const std::string& host : identity.hosts) out = without_word(out, host, "<host>");
-  for (const std::string& user : identity.users) out = without_word(out, user, "<user>");
+std::string anonymised(std::string_view text, const PrivateNames& private_names) {
+  std::string out = without_drive_paths(without_paths(text, private_names));
+  for (const std::string& host : private_names.hosts) out = without_word(out, host, "<host>");
+  for (const std::string& user : private_names.users) out = without_word(out, user, "<user>");
   return out;
 }
 
-void anonymise(Report& report, const Identity& identity) {
+void anonymise(Report& report, const PrivateNames& private_names) {
   const auto clean = [&](const Key& key, std::initializer_list<std::string*> texts) {
-    const Identity secret = without_public_names(identity, key);
+    const PrivateNames secret = without_public_names(private_names, key);
     for (std::string* text : texts) *text = anonymised(*text, secret);
   };
   for (auto& [name, target] : report.targets) {

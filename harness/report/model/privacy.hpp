@@ -9,7 +9,7 @@
 // People commit and publish reports, and compilers, guests and users put anything in messages.
 namespace xtc::report {
 
-struct Identity {
+struct PrivateNames {
   std::vector<std::string> hosts;
   std::vector<std::string> users;
   std::string working_directory;
@@ -17,13 +17,13 @@ struct Identity {
   std::vector<std::string> directories;
 };
 
-Identity this_machine();
+PrivateNames this_machine();
 
 // A path under the working directory becomes relative, so that a command still runs there; any
 // other absolute path is cut to its last part. The names become "<host>" and "<user>".
-std::string anonymised(std::string_view text, const Identity& identity);
+std::string anonymised(std::string_view text, const PrivateNames& private_names);
 
 // Applies that to all of a report's free text.
-void anonymise(Report& report, const Identity& identity);
+void anonymise(Report& report, const PrivateNames& private_names);
 
 }  // namespace xtc::report

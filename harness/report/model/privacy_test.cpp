@@ -9,7 +9,7 @@
 namespace xtc::report {
 namespace {
 
-Identity someone() {
+PrivateNames someone() {
   return {
       {"box7.example.org", "box7"}, {"login1"}, "/home/login1/my work", {"/home/login1/my work"}};
 }
@@ -63,14 +63,14 @@ TEST(Privacy, ThisMachineIsKnownByAllItsNames) {
   const Variable login("USER", "login1");
   const Variable before_sudo("SUDO_USER", "login2");
   const Variable home("HOME", "/home/a b");
-  const Identity identity = this_machine();
+  const PrivateNames private_names = this_machine();
   utsname system{};
   uname(&system);
-  EXPECT_THAT(identity.hosts, Contains(std::string(system.nodename)));
+  EXPECT_THAT(private_names.hosts, Contains(std::string(system.nodename)));
   std::vector<std::string> users{"login1", "login2"};
   if (const passwd* account = getpwuid(geteuid())) users.emplace_back(account->pw_name);
-  EXPECT_THAT(identity.users, testing::UnorderedElementsAreArray(users));
-  EXPECT_THAT(identity.directories, Contains("/home/a b"));
+  EXPECT_THAT(private_names.users, testing::UnorderedElementsAreArray(users));
+  EXPECT_THAT(private_names.directories, Contains("/home/a b"));
 }
 
 }  // namespace

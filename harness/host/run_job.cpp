@@ -1,4 +1,4 @@
-#include "harness/host/perform.hpp"
+#include "harness/host/run_job.hpp"
 
 #include <fmt/format.h>
 
@@ -94,27 +94,27 @@ void group_by_substrate(Checks& checks) {
   });
 }
 
-void add_setup_errors(const Job& job, const TargetPlan& plan, Outcome& outcome) {
+void add_setup_errors(const Job& job, const TargetPlan& plan, JobResult& result) {
   const std::string& target = plan.target->name;
   for (const SetupError& failed : plan.setup_errors) {
     const std::string& substrate = failed.subject.substrate;
-    outcome.report.checks.push_back({{failed.step, target, substrate, ""},
-                                     Status::error,
-                                     failed.error.what(),
-                                     {},
-                                     rerun_command(job, failed.subject)});
+    result.report.checks.push_back({{failed.step, target, substrate, ""},
+                                    Status::error,
+                                    failed.error.what(),
+                                    {},
+                                    rerun_command(job, failed.subject)});
     if (failed.error.exit() == Exit::bad_input) {
-      outcome.refused.push_back(fmt::format("{} on {}", substrate, target));
+      result.refused.push_back(fmt::format("{} on {}", substrate, target));
     }
   }
 }
 
 }  // namespace
 
-Outcome perform(const Job& job) {
+JobResult run_job(const Job& job) {
   RunPlan run_plan(job);
-  Outcome outcome;
-  Report& report = outcome.report;
+  JobResult result;
+  Report& report = result.report;
   report.context = machine_context();
   for (Checks& checks : prepare_and_verify(job, run_plan)) {
     group_by_substrate(checks);
@@ -131,9 +131,9 @@ Outcome perform(const Job& job) {
   append(report.warnings, unused_waiver_warnings(job, run_plan.targets(), report.checks));
   for (const TargetPlan& plan : run_plan.targets()) {
     report.targets[plan.target->name] = describe_target(job, plan);
-    add_setup_errors(job, plan, outcome);
+    add_setup_errors(job, plan, result);
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace xtc::host

@@ -6,12 +6,12 @@
 
 namespace xtc::host {
 
-struct Outcome {
+struct JobResult {
   report::Report report;
   Words refused;  // "mine on arm", for each switch that the user must mend before it builds there
 };
 
 // Throws a CommandError if it can run nothing. Whatever else goes wrong is in the report.
-Outcome perform(const Job& job);
+JobResult run_job(const Job& job);
 
 }  // namespace xtc::host
