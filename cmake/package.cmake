@@ -14,13 +14,20 @@ string(JSON count LENGTH "${targets}")
 math(EXPR last "${count} - 1")
 foreach(index RANGE ${last})
   string(JSON compiler GET "${targets}" ${index} compiler_package)
-  list(APPEND recommends ${compiler})
+  string(JSON group GET "${targets}" ${index} group)
+  separate_arguments(compiler)
+  if(group STREQUAL "all")
+    list(APPEND recommends ${compiler})
+  else()
+    list(APPEND suggests ${compiler})
+  endif()
 endforeach()
+list(JOIN suggests ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 list(JOIN recommends ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 
 set(CPACK_GENERATOR DEB TGZ)
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "verify and time context switches on nine targets")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "verify and time context switches on thirteen targets")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 "xtcbench tells whether a context switch keeps what its ABI demands, and what
 it costs, natively and under QEMU and Wine. The package also holds libxtc, the

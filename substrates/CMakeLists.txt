@@ -4,13 +4,26 @@
 #   XTC_SUBSTRATES         the substrates that work there, best first
 #   XTC_DEFAULT_SUBSTRATE  the first of them
 #   XTC_FOREIGN_SHAPES     the shapes that a user's switch may have there
+#   XTC_NEEDS_LIBATOMIC    true if the processor has no 64-bit atomics
 #   xtc-substrate-<name>, xtc-substrate-foreign-<shape>
 #
 # Linking one of those targets selects it in substrates/selected.hpp, and compiles its sources into
 # whatever links it.
 
-try_compile(never_compiles
-  SOURCE_FROM_FILE detect_target.cpp ${CMAKE_CURRENT_SOURCE_DIR}/detect_target.in
+set(table_file ${PROJECT_SOURCE_DIR}/cross/targets.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_file})
+file(READ ${table_file} table)
+string(JSON rows LENGTH "${table}")
+math(EXPR last "${rows} - 1")
+foreach(index RANGE ${last})
+  foreach(key name system condition)
+    string(JSON ${key} GET "${table}" ${index} ${key})
+  endforeach()
+  string(APPEND conditions_${system} "#elif ${condition}\n#error xtc_target=${name}\n")
+endforeach()
+configure_file(detect_target.in detect_target.cpp @ONLY)
+
+try_compile(never_compiles SOURCES ${CMAKE_CURRENT_BINARY_DIR}/detect_target.cpp
   NO_CACHE OUTPUT_VARIABLE diagnostics)
 if(NOT diagnostics MATCHES "xtc_target=([a-z0-9_]+)")
   message(FATAL_ERROR "Cannot tell what the compiler builds for:\n${diagnostics}")
@@ -45,10 +58,14 @@ endif()
 if(WIN32)
   list(APPEND substrates win32)
   xtc_add_substrate(win32 win32/win32.hpp Win32 win32/win32.cpp)
-elseif(NOT APPLE) # which has deprecated ucontext
+elseif(NOT substrates OR NOT diagnostics MATCHES "xtc_lacks_ucontext")
   list(APPEND substrates ucontext)
-  list(APPEND shapes ucontext)
   xtc_add_substrate(ucontext ucontext/ucontext.hpp Ucontext ucontext/ucontext.cpp)
+endif()
+
+# musl has the type all the same, for libucontext and its like.
+if(NOT WIN32 AND NOT APPLE)
+  list(APPEND shapes ucontext)
   xtc_add_substrate(foreign-ucontext foreign/ucontext.hpp ForeignUcontext)
 endif()
 
@@ -57,6 +74,8 @@ xtc_add_substrate(foreign-fcontext foreign/fcontext.hpp ForeignFcontext)
 
 list(GET substrates 0 default_substrate)
 set(XTC_ARCH ${arch} PARENT_SCOPE)
+string(REGEX MATCH "xtc_needs_libatomic" needs_libatomic "${diagnostics}")
+set(XTC_NEEDS_LIBATOMIC ${needs_libatomic} PARENT_SCOPE)
 set(XTC_SUBSTRATES ${substrates} PARENT_SCOPE)
 set(XTC_DEFAULT_SUBSTRATE ${default_substrate} PARENT_SCOPE)
 set(XTC_FOREIGN_SHAPES ${shapes} PARENT_SCOPE)

@@ -44,7 +44,7 @@ jobs:
       - name: List the targets, each with the packages that it needs
         id: targets
         run: |
-          jq --raw-output --arg host "$(uname -m)" '"matrix=" + (map({name, packages: (
+          jq --raw-output --arg host "$(uname -m)" '"matrix=" + (map(select(.group == "all") | {name, packages: (
               if .name == $host then ""
               elif .emulator == "wine" then .compiler_package + " wine wine64"
               else .compiler_package + " qemu-user" end)}) | tojson)' \

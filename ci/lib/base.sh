@@ -15,14 +15,26 @@ fail() {
   exit 1
 }
 
+# targets_where CONDITION: the names, one a line, of the rows of the table for which jq finds it true.
+# Only the group `all` is installed with `targets`.
+targets_where() { jq --raw-output ".[] | select($1).name" "$root/cross/targets.json"; }
+
+# compiler_packages GROUP: jq may not be installed yet.
+compiler_packages() {
+  awk -F '"' -v wanted="\"group\": \"$1\"" '
+    /"name":/ { chosen = index($0, wanted) }
+    chosen && $2 == "compiler_package" { gsub(/ /, "\n", $4); print $4 }' "$root/cross/targets.json"
+}
+
 # packages_for USE...: their relations from ci/packages, one a line.
 packages_for() {
   local use
   for use; do
     sed -n "s/^$use  *//p" "$root/ci/packages"
-    if [[ $use == targets ]]; then
-      sed -n 's/.*"compiler_package": *"\([^"]*\)".*/\1/p' "$root/cross/targets.json"
-    fi
+    case $use in
+      targets) compiler_packages all ;;
+      extra) compiler_packages extra ;;
+    esac
   done
 }
 
@@ -80,4 +92,15 @@ use_conda_tool() {
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1"
   fi
   PATH=$prefix/bin:$PATH
+}
+
+# use_zig: the one compiler that apt does not have.
+use_zig() { use_conda_tool "zig=$(jq --raw-output 'map(.zig.version // empty)[0]' "$root/cross/targets.json")"; }
+
+# use_compilers_of TARGET...: fetches zig if one of them needs it.
+use_compilers_of() {
+  local target
+  for target in $(targets_where .zig); do
+    [[ " $* " != *" $target "* ]] || use_zig
+  done
 }

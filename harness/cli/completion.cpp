@@ -23,6 +23,7 @@ _xtcbench() {
       words=$("$program" list "${kind}s" --json 2>/dev/null |
         grep -o '"name": *"[^"]*"' | cut -d '"' -f 4)
       case $previous in --target | --substrate | --poller) words+=" all" ;; esac
+      [[ $previous == --target ]] && words+=" extra"
       ;;
     *) words=$(_xtcbench_words "$command" "$previous" "$word") ;;
   esac

@@ -77,6 +77,11 @@ int doctor(const Words& lists) {
   host::host_catalog();  // fails if the installation is incomplete
   Document document;
   bool ready = examine_tools(targets, document).empty();
+  if (lists.empty()) {
+    document.emplace_back(Text("Not examined: " + join(host::targets_in_group("extra"), " ") +
+                               ". For those, give --target extra. In the sources, "
+                               "ci/install-packages extra installs what they need."));
+  }
   const bool needs_cache = targets.size() > 1 || !targets.front()->is_host();
   if (needs_cache) ready = examine_cache(document) && ready;
   examine_noise(document);
@@ -91,7 +96,7 @@ Command doctor_command() {
   return {"doctor",
           "Say what is missing, how to install it, and what disturbs timing",
           {"xtcbench doctor", "xtcbench doctor --target riscv64"},
-          {{"--target", targets.get(), "LIST", "Targets to examine. Default: all"}},
+          {{"--target", targets.get(), "LIST", "Targets to examine, all or extra. Default: all"}},
           [targets] { return doctor(*targets); }};
 }
 

@@ -23,6 +23,7 @@ Json targets() {
     Words aliases = target.aliases;
     if (target.is_host()) aliases.insert(aliases.begin(), "host");
     rows.push_back({{"name", target.name},
+                    {"group", target.group},
                     {"compiler", target.compiler()},
                     {"runner", target.is_host() ? "" : target.emulator},
                     {"substrates", target.substrates},
@@ -33,7 +34,7 @@ Json targets() {
 
 Json substrates() {
   host::Job everything;
-  everything.targets = {"all"};
+  everything.targets = host::target_groups();
   Json rows;
   std::map<std::string, std::size_t> index_of;
   for (const host::Subject& subject : select_subjects(everything, peers_in(host::host_catalog()))) {

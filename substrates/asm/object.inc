@@ -7,11 +7,20 @@
   .globl \name
   .hidden \name
   .type \name, %function
+#if _CALL_ELF == 1  // POWER's ELFv1, where a function's symbol is its descriptor
+  .pushsection .opd, "aw"
+  .p2align 3
 \name:
+  .quad .Lcode_of_\name, .TOC.@tocbase, 0
+  .popsection
+#else
+\name:
+#endif
+.Lcode_of_\name:
 .endm
 
 .macro end_function name
-  .size \name, . - \name
+  .size \name, . - .Lcode_of_\name
 .endm
 
 // The linker keeps a feature only if every object claims it. Ours claim branch protection, and

@@ -23,7 +23,13 @@ inline constexpr CalleeSaved callee_saved{.integers = 10, .floats = 8};
 #elif defined(__ARM_PCS_VFP)
 inline constexpr CalleeSaved callee_saved{.integers = 8, .floats = 8};
 #define XTC_FLOAT_REGISTER "+w"
-#elif defined(__powerpc64__)
+#elif defined(__loongarch_double_float) || (defined(__mips64) && defined(__mips_hard_float))
+inline constexpr CalleeSaved callee_saved{.integers = 10, .floats = 8};
+#define XTC_FLOAT_REGISTER "+f"
+#elif defined(__powerpc__) && !defined(__ALTIVEC__) && !defined(__NO_FPRS__)
+inline constexpr CalleeSaved callee_saved{.integers = 18, .floats = 18};
+#define XTC_FLOAT_REGISTER "+d"
+#elif defined(__powerpc__) && defined(__ALTIVEC__)
 inline constexpr CalleeSaved callee_saved{.integers = 18, .floats = 18, .vectors = 12};
 #define XTC_FLOAT_REGISTER "+d"
 #define XTC_VECTOR_REGISTER "+v"

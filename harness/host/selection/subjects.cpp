@@ -8,6 +8,7 @@
 
 #include "harness/host/selection/manifest.hpp"
 #include "harness/host/selection/names.hpp"
+#include "harness/host/system/console.hpp"
 #include "harness/utility/error.hpp"
 #include "harness/utility/text.hpp"
 
@@ -56,7 +57,8 @@ Words built_in_names(const std::vector<const Target*>& targets, const Words& pee
 
 void add_user(Wanted& wanted, UserSwitch user, const Words& peers) {
   const std::string name = lowercase(user.name);
-  if (wanted.has_user(name) || contains(built_in_names(select_targets({"all"}), peers), name)) {
+  if (wanted.has_user(name) ||
+      contains(built_in_names(select_targets(target_groups()), peers), name)) {
     throw InputError(fmt::format("two substrates are named '{}': give {} another name", user.name,
                                  user.manifest.empty() ? "yours" : user.manifest));
   }
@@ -137,11 +139,28 @@ std::vector<Subject> subjects_on(const Target& target, const Wanted& wanted, con
 
 [[noreturn]] void refuse_absent(const UserSwitch& user, const Words& asked) {
   Words valid;
+  Words groups;
   for (const Target& target : all_targets()) {
-    if (user.exists_on(target)) valid.push_back(target.name);
+    if (!user.exists_on(target)) continue;
+    valid.push_back(target.name);
+    add_once(groups, target.group);
   }
-  throw InputError(fmt::format("{} does not exist on {}. Give --target all, or one of: {}",
-                               user.label(), join(asked, " "), join(valid, " ")));
+  throw InputError(fmt::format("{} does not exist on {}. Give --target {}, or one of: {}",
+                               user.label(), join(asked, " "), join(groups, ","),
+                               join(valid, " ")));
+}
+
+// `all` is easily taken for all that a manifest lists.
+void mention_targets_left_out(const Wanted& wanted, const std::vector<const Target*>& targets) {
+  for (const auto& user : wanted.users) {
+    Words left_out;
+    for (const auto& [name, inputs] : user->per_target) {
+      if (std::ranges::count(targets, name, &Target::name) == 0) left_out.push_back(name);
+    }
+    if (left_out.empty()) continue;
+    say(fmt::format("{} also lists {}, which --target {} would include", user->label(),
+                    join(left_out, " "), join(target_groups(), ",")));
+  }
 }
 
 void require_each_found(const Wanted& wanted, const std::vector<const Target*>& targets,
@@ -172,13 +191,14 @@ Words Subject::options() const {
 std::vector<const Target*> select_targets(const Words& lists) {
   Words names;
   for (const std::string& word : lists.empty() ? Words{"host"} : split_lists(lists)) {
-    if (lowercase(word) == "all") {
-      append(names, target_names());
+    if (const Words group = targets_in_group(word); !group.empty()) {
+      append(names, group);
     } else if (const Target* target = find_target(word)) {
       names.push_back(target->name);
     } else {
       Words valid = target_names();
-      append(valid, {"host", "all"});
+      valid.emplace_back("host");
+      append(valid, target_groups());
       refuse_name("target", word, valid);
     }
   }
@@ -194,15 +214,17 @@ std::vector<const Target*> select_targets(const Words& lists) {
 std::vector<Subject> select_subjects(const Job& job, const Words& peers) {
   std::vector<const Target*> targets = select_targets(job.targets);
   const Wanted wanted = read_wanted(job, peers);
-  const bool all = std::ranges::any_of(split_lists(job.targets),
-                                       [](const auto& word) { return lowercase(word) == "all"; });
+  const bool all = std::ranges::any_of(
+      split_lists(job.targets), [](const auto& word) { return !targets_in_group(word).empty(); });
+  require_each_found(wanted, targets, peers);
   if (all && !wanted.users.empty()) {
+    mention_targets_left_out(wanted, targets);
     std::erase_if(targets, [&](const Target* target) {
       return std::ranges::none_of(wanted.users,
                                   [&](const auto& user) { return user->exists_on(*target); });
     });
+    require_each_found(wanted, targets, peers);
   }
-  require_each_found(wanted, targets, peers);
 
   std::vector<Subject> subjects;
   for (const Target* target : targets) {

@@ -24,18 +24,21 @@ std::string selected(const Job& job) {
 }
 
 TEST(Targets, TakeAliasesTriplesAndAnyCase) {
-  const std::pair<const char*, const char*> names[] = {{"AMD64", "x86_64"},
-                                                       {"x86_64-unknown-linux-gnu", "x86_64"},
-                                                       {"arm64", "aarch64"},
-                                                       {"armv7-unknown-linux-gnueabihf", "arm"},
-                                                       {"powerpc64le-linux-gnu", "ppc64le"},
-                                                       {"riscv64gc-unknown-linux-gnu", "riscv64"},
-                                                       {"i386-linux-gnu", "i686"},
-                                                       {"x86_64-pc-windows-gnu", "win64"}};
+  const std::pair<const char*, const char*> names[] = {
+      {"AMD64", "x86_64"},
+      {"x86_64-unknown-linux-gnu", "x86_64"},
+      {"arm64", "aarch64"},
+      {"armv7-unknown-linux-gnueabihf", "arm"},
+      {"powerpc64le-linux-gnu", "ppc64le"},
+      {"riscv64gc-unknown-linux-gnu", "riscv64"},
+      {"i386-linux-gnu", "i686"},
+      {"powerpc64-unknown-linux-gnu", "ppc64"},
+      {"loongarch64-unknown-linux-gnu", "loongarch64"},
+      {"x86_64-pc-windows-gnu", "win64"}};
   for (const auto& [alias, name] : names) EXPECT_EQ(find_target(alias), find_target(name)) << alias;
   // These have other calling conventions.
   for (const char* other : {"aarch64-apple-darwin", "arm-linux-gnueabi", "i686-w64-mingw32",
-                            "x86_64-linux-gnux32", "ppc64", ""}) {
+                            "x86_64-linux-gnux32", "mips64el-linux-gnuabin32", "mips64", ""}) {
     EXPECT_EQ(find_target(other), nullptr) << other;
   }
 }
@@ -44,9 +47,11 @@ TEST(Subjects, TheDefaultIsAllThatTheHostHas) {
   EXPECT_EQ(selected({}), "host:asm host:asm-lean host:ucontext host:stackless host:libuv");
 }
 
-TEST(Subjects, AllMakesTwentyFivePairs) {
-  const auto subjects = select_subjects({.targets = {"all"}}, {});
-  EXPECT_EQ(std::ranges::count(subjects, Subject::Kind::own, &Subject::kind), 25);
+TEST(Subjects, AllStaysNineTargetsAndExtraIsTheRest) {
+  EXPECT_EQ(select_targets({"all"}).size(), 9U);
+  EXPECT_EQ(selected({.targets = {"Extra"}, .substrates = {"asm"}}),
+            "loongarch64:asm mips64el:asm ppc64:asm ppc:asm");
+  EXPECT_EQ(select_targets({"all,extra"}).size(), all_targets().size());
 }
 
 TEST(Subjects, ListsMayRepeatAndASubstrateNeedExistOnlySomewhere) {
@@ -60,8 +65,8 @@ TEST(Subjects, ANameThatSelectsNothingListsTheValidOnes) {
   EXPECT_THAT(selected({.targets = {","}}), StartsWith("2: "));
   EXPECT_THAT(selected({.substrates = {"asm,win32"}}),
               AllOf(StartsWith("2: "), HasSubstr("libuv")));
-  EXPECT_THAT(selected({.targets = {"arm,i686"}, .substrates = {"asm"}}),
-              StartsWith("2: no substrate on i686"));
+  EXPECT_THAT(selected({.targets = {"arm,loongarch64"}, .substrates = {"ucontext"}}),
+              StartsWith("2: no substrate on loongarch64"));
 }
 
 TEST(Subjects, AUsersSwitchRunsAloneUnlessOthersAreNamed) {
@@ -73,8 +78,13 @@ TEST(Subjects, AUsersSwitchRunsAloneUnlessOthersAreNamed) {
 }
 
 TEST(Subjects, OnlyABareUcontextShapeMeansTheCLibrary) {
-  const std::string all = selected({.targets = {"all"}, .user_switch = {.shape = "ucontext"}});
-  EXPECT_THAT(all, AllOf(HasSubstr("i686:libc"), testing::Not(HasSubstr("win64"))));
+  const std::string all =
+      selected({.targets = {"all,extra"}, .user_switch = {.shape = "ucontext"}});
+  EXPECT_THAT(all, AllOf(HasSubstr("i686:libc"), testing::Not(HasSubstr("win64")),
+                         testing::Not(HasSubstr("loongarch64"))));
+  EXPECT_EQ(
+      selected({.targets = {"loong64"}, .user_switch = {.sources = {"a.S"}, .shape = "ucontext"}}),
+      "loongarch64:custom");
   EXPECT_THAT(selected({.user_switch = {.shape = "fcontext"}}), HasSubstr("add --source"));
   EXPECT_THAT(selected({.user_switch = {.shape = "ucontext", .symbols = {"switch=mine"}}}),
               HasSubstr("add --source"));
@@ -89,6 +99,9 @@ TEST(Subjects, AManifestNarrowsAllToItsTargetsAndNeedsANameOfItsOwn) {
   EXPECT_EQ(selected({.targets = {"all"}, .substrates = {first, "asm"}}), "s390x:custom s390x:asm");
   EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first, second}}),
               HasSubstr("give " + second + " another name"));
+  write_file(first, R"({"targets": {"ppc": {"sources": ["a.S"]}}})");
+  EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first}}),
+              HasSubstr("Give --target extra, or one of: ppc"));
 }
 
 }  // namespace

@@ -9,12 +9,18 @@ namespace {
 
 Target read_target(const JsonValue& row) {
   const JsonValue* flags = row.find("emulator_flags");
+  std::optional<Zig> zig;
+  if (const JsonValue* given = row.find("zig")) {
+    zig = {given->at("version").string(), given->at("cpu").string()};
+  }
   return {.name = row.at("name").string(),
+          .group = row.at("group").string(),
           .aliases = row.at("aliases").strings(),
           .windows = row.at("system").string() == "Windows",
           .triple = row.at("triple").string(),
           .compiler_suffix = row.at("compiler_suffix").string(),
-          .compiler_package = row.at("compiler_package").string(),
+          .compiler_packages = split(row.at("compiler_package").string(), " "),
+          .zig = zig,
           .object_format = row.at("object_format").string(),
           .emulator = row.at("emulator").string(),
           .emulator_flags = flags ? flags->strings() : Words{},
@@ -49,10 +55,19 @@ const Target* find_by_triple(const std::string& triple) {
 bool Target::is_host() const { return name == build_facts::host_target; }
 
 std::string Target::compiler() const {
+  if (uses_zig()) return "zig";
   return is_host() ? build_facts::compiler_command : triple + "-g++" + compiler_suffix;
 }
 
+Words Target::compile_command(const Words& arguments) const {
+  Words words = {compiler()};
+  if (zig && !is_host()) append(words, {"c++", "-target", triple, "-mcpu=" + zig->cpu});
+  append(words, arguments);
+  return words;
+}
+
 std::string Target::binutil(const std::string& tool) const {
+  if (uses_zig()) return tool == "ld" ? "ld.lld-19" : "llvm-" + tool + "-19";
   return is_host() ? tool : triple + "-" + tool;
 }
 
@@ -82,6 +97,20 @@ const Target* find_target(std::string_view name) {
 Words target_names() {
   Words names;
   for (const Target& target : all_targets()) names.push_back(target.name);
+  return names;
+}
+
+Words target_groups() {
+  Words groups;
+  for (const Target& target : all_targets()) add_once(groups, target.group);
+  return groups;
+}
+
+Words targets_in_group(std::string_view name) {
+  Words names;
+  for (const Target& target : all_targets()) {
+    if (target.group == lowercase(name)) names.push_back(target.name);
+  }
   return names;
 }
 

@@ -76,6 +76,8 @@ const Shape* find_shape(const std::string& name) {
 }
 
 bool UserSwitch::exists_on(const Target& target) const {
+  const bool is_the_c_library = per_target.empty() && common.sources.empty();
+  if (is_the_c_library) return contains(target.substrates, "ucontext");
   return shape->exists_on(target) && (per_target.empty() || per_target.contains(target.name));
 }
 

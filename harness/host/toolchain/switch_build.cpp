@@ -92,7 +92,7 @@ std::string SwitchBuild::object_from(const std::string& source, std::size_t inde
   // At -O2 a one-line wrapper is a tail call. Position-independent code would give it a frame on
   // some targets, which would save a register that the switch itself loses.
   std::string object = work_ / fmt::format("{}.o", index);
-  Words words = {target_.compiler(), "-O2", "-g"};
+  Words words = target_.compile_command({"-O2", "-g"});
   if (!target_.windows) words.emplace_back("-fno-pie");
   if (*language == "c++") words.emplace_back("-std=gnu++20");
   for (const std::string& folder : inputs_.includes) append(words, {"-I", as_operand(folder)});
@@ -156,8 +156,8 @@ void SwitchBuild::combine(const Words& objects) const {
 // Unless it is told the format, nm gives a Rust library's bitcode to any LLVM plugin that is
 // installed, and dies if that is of another version.
 Words SwitchBuild::listing_of(const Words& objects) const {
-  Words words = {target_.binutil("nm"), "--defined-only", "--format=sysv", "--target",
-                 target_.object_format};
+  Words words = {target_.binutil("nm"), "--defined-only", "--format=sysv"};
+  if (!target_.uses_zig()) append(words, {"--target", target_.object_format});
   append(words, objects);
   return words;
 }
@@ -191,7 +191,7 @@ void SwitchBuild::rename_roles(const Words& roles) const {
 }
 
 fs::path SwitchBuild::link(const fs::path& guest_folder) const {
-  Words words = {target_.compiler()};
+  Words words = target_.compile_command();
   if (inputs_.sources.empty()) {
     for (const auto& [role, symbol] : user_.shape->default_symbols) {
       words.push_back(fmt::format("-Wl,-u,{1},--defsym={0}={1}", guest_symbol(role), symbol));

@@ -11,8 +11,10 @@ namespace xtc::host {
 namespace {
 
 Tools compiler_tools(const Target& target) {
-  const Words packages = {target.is_host() ? "g++" : target.compiler_package};
+  const Words packages = target.is_host() ? Words{"g++"} : target.compiler_packages;
   Tools tools = {{target.compiler(), packages}};
+  if (target.zig && !target.is_host())
+    tools = {{target.compiler(), {}, "zig=" + target.zig->version}};
   for (const char* tool : {"ld", "nm", "objcopy", "objdump"}) {
     tools.push_back({target.binutil(tool), packages});
   }
@@ -52,11 +54,16 @@ std::string program_names(const Tools& tools) {
 }
 
 std::string install_line(const Tools& tools) {
-  Words words = {"sudo", "apt-get", "install"};
+  Words debian;
+  Words conda;
   for (const Tool& tool : tools) {
-    for (const std::string& package : tool.packages) add_once(words, package);
+    for (const std::string& package : tool.packages) add_once(debian, package);
+    if (!tool.conda_package.empty()) add_once(conda, tool.conda_package);
   }
-  return shell_line(words);
+  Words commands;
+  if (!debian.empty()) commands.push_back("sudo apt-get install " + shell_line(debian));
+  if (!conda.empty()) commands.push_back("micromamba install -c conda-forge " + shell_line(conda));
+  return join(commands, " && ");
 }
 
 void require_tools(const Tools& tools) {
@@ -67,7 +74,8 @@ void require_tools(const Tools& tools) {
 }
 
 std::string version_of(const std::string& program) {
-  const Finished asked = run_tool({{program, "--version"}, {{"WINEDEBUG", "-all"}}});
+  const Finished asked =
+      run_tool({{program, program == "zig" ? "version" : "--version"}, {{"WINEDEBUG", "-all"}}});
   for (const std::string& word : split(asked.output, " \n()-")) {
     if (word.find('.') != std::string::npos &&
         word.find_first_not_of("0123456789.") == std::string::npos) {
@@ -79,6 +87,7 @@ std::string version_of(const std::string& program) {
 
 std::string compiler_description(const Target& target) {
   if (target.is_host()) return build_facts::compiler_version;
+  if (target.uses_zig()) return "zig c++ " + version_of(target.compiler());
   // MinGW's compilers say "12-posix" to every question but this one.
   const Finished macros = run_tool({{target.compiler(), "-dM", "-E", "-x", "c++", "/dev/null"}});
   const Words words = split(macros.output, " \n");

@@ -11,6 +11,7 @@ namespace xtc::host {
 struct Tool {
   std::string program;
   Words packages;
+  std::string conda_package = {};  // for what Debian lacks
 };
 using Tools = std::vector<Tool>;
 
@@ -24,7 +25,7 @@ Tools tools_for(const Target& target, Needs needs);
 
 Tools missing_from(const Tools& tools);
 std::string program_names(const Tools& tools);
-// "sudo apt-get install ..."
+// "sudo apt-get install ...", and micromamba's command if one is needed
 std::string install_line(const Tools& tools);
 // Throws an InconclusiveError that names all that is missing and how to install it.
 void require_tools(const Tools& tools);

@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/toolchain.cmake")
+xtc_use_toolchain(loongarch64)

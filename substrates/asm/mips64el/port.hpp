@@ -1,0 +1,27 @@
+// MIPS n64: a new context's stack. port.S has the switch and its frame.
+#pragma once
+
+#include "substrates/asm/called.hpp"
+
+namespace xtc::substrates::port {
+
+struct FirstFrame {
+  Entry entry;     // s0
+  void* argument;  // s1
+  void* s2_to_s7_and_gp[7];
+  void* frame_pointer;  // fp
+  Code return_address;
+  std::byte padding_and_floats[72];
+};
+static_assert(sizeof(FirstFrame) == 160);
+
+inline void make(Context& context, Stack stack, Entry entry, void* argument) {
+  auto* frame = frame_at_top<FirstFrame>(stack);
+  frame->entry = entry;
+  frame->argument = argument;
+  frame->frame_pointer = nullptr;
+  frame->return_address = xtc_asm_start;
+  context.sp = frame;
+}
+
+}  // namespace xtc::substrates::port
