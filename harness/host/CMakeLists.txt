@@ -4,7 +4,7 @@
 #   system/      children, threads, signals, temporary folders, the terminal
 #   selection/   what the user asked for: targets, substrates, a switch of their own
 #   toolchain/   the tools, and building guests with them; the cache
-#   runners/     the ways to start a guest: natively, QEMU, Wine, a command
+#   runners/     the ways to start a guest: natively, QEMU, Wine, a command, a booted kernel
 #   dialogue/    requests to a running guest, and what its answers amount to
 #   plan/        guests that are ready, and the checks and workloads that each gets
 #   verify/      running the checks
@@ -43,6 +43,7 @@ add_library(xtc-host STATIC
   toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
   toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
+  runners/kernel/kernel_runner.cpp runners/kernel/multiplexer.cpp
   dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
   plan/run_plan.cpp plan/plan.cpp plan/peer_switch.cpp plan/rerun.cpp
   verify/conclusion.cpp verify/crash.cpp verify/debugger.cpp verify/verifier.cpp
@@ -55,6 +56,10 @@ target_link_libraries(xtc-host
   PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash Threads::Threads)
 # This code waits for other programs; optimising it further would only lengthen the first build.
 target_compile_options(xtc-host PRIVATE -O1)
+
+add_executable(xtc-relay runners/kernel/relay.cpp)
+set_target_properties(xtc-relay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/guests)
+add_dependencies(xtc-host xtc-relay)
 
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)

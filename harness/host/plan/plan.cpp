@@ -75,7 +75,11 @@ Words checks_in_waivers(const Words& lists) {
 template <class Info>
 void add_rows(std::vector<Planned<Info>>& rows, const Contender& contender, const Info& info,
               const std::vector<PollerInfo>& pollers) {
-  const bool needs_hardware = info.native_only && contender.runner->emulated();
+  // Such a check needs a real kernel, and such a workload a real processor.
+  const Runner& runner = *contender.runner;
+  const bool is_check = std::is_same_v<Info, protocol::CheckInfo>;
+  const bool needs_hardware =
+      info.native_only && (is_check ? runner.emulates_system_calls() : runner.emulated());
   for (const PollerInfo& poller : info.per_poller ? pollers : std::vector<PollerInfo>(1)) {
     rows.push_back(
         {&contender, info, poller.name,

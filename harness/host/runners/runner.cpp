@@ -15,6 +15,8 @@ class NativeRunner : public Runner {
 std::unique_ptr<Runner> native_runner() { return std::make_unique<NativeRunner>(); }
 
 std::unique_ptr<Runner> runner_for(const Target& target, const std::string& command) {
+  constexpr std::string_view kernel = "kernel:";
+  if (command.starts_with(kernel)) return kernel_runner(target, command.substr(kernel.size()));
   if (!command.empty()) return command_runner(command);
   if (target.is_host()) return native_runner();
   return target.windows ? wine_runner(target) : qemu_runner(target);

@@ -20,6 +20,8 @@ class Runner {
   virtual Invocation invocation(const std::string& guest) const = 0;
 
   virtual bool emulated() const = 0;
+  // False where the guest meets a real kernel, whatever runs that.
+  virtual bool emulates_system_calls() const { return emulated(); }
   // For the report: "qemu-aarch64 7.2".
   virtual std::string description() const = 0;
 
@@ -34,8 +36,10 @@ std::unique_ptr<Runner> qemu_runner(const Target& target);
 std::unique_ptr<Runner> wine_runner(const Target& target);
 // `command` is in shell syntax, and runs the program named after it: "ssh board", "taskset 2".
 std::unique_ptr<Runner> command_runner(const std::string& command);
+// Boots a Linux image under qemu-system, and waits until it is up.
+std::unique_ptr<Runner> kernel_runner(const Target& target, const std::string& image);
 
-// The user's command if there is one, else the target's usual runner.
+// The user's command or kernel:IMAGE if there is one, else the target's usual runner.
 std::unique_ptr<Runner> runner_for(const Target& target, const std::string& command);
 
 Invocation qemu_invocation(const Target& target, const Words& options, const std::string& guest);

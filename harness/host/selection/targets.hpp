@@ -15,6 +15,15 @@ struct Zig {
   std::string cpu;
 };
 
+// How to boot a kernel that runs the target's programs.
+struct Machine {
+  std::string emulator;
+  std::string package;
+  Words flags;
+  std::string console;
+  std::string image_magic;  // in the header of such a kernel
+};
+
 struct Target {
   std::string name;
   std::string group;  // one of target_groups()
@@ -27,6 +36,7 @@ struct Target {
   std::string object_format;  // as objdump names it
   std::string emulator;
   Words emulator_flags;
+  std::optional<Machine> machine;
   Words substrates;  // the default first
   Words pollers;     // those that its system can have
 
