@@ -44,6 +44,11 @@ class Registers {
   Registers& numbered(const char* prefix, int first, int last, std::size_t size,
                       Role role = Role::saved);
 
+  // The others keep their offsets.
+  void remove_those_starting_with(char letter) {
+    std::erase_if(all_, [&](const Register& r) { return r.name.front() == letter; });
+  }
+
   auto begin() const { return all_.begin(); }
   auto end() const { return all_.end(); }
 
@@ -99,6 +104,9 @@ struct Convention {
   FpRules fp;
   std::optional<FrameChain> frame_chain{};
   const char* entry_register = nullptr;  // holds a function's address when it is entered
+  // A pointer to a function is to its code's address and its TOC, which `entry_register` then
+  // holds.
+  bool has_function_descriptors = false;
   bool has_teb = false;
   // Whether going from the instruction at `from` to the one at `to` would fault under BTI.
   bool (*misses_landing_pad)(Word from, Word to) = nullptr;

@@ -12,7 +12,7 @@ void start(Ucontext::Context& context) {
 
 // glibc leaves the maker's frame pointer in a new context, which would lead a profiler from the
 // fiber's stack into a frame that may be long gone.
-void end_frame_chain([[maybe_unused]] mcontext_t& registers) {
+void end_frame_chain([[maybe_unused]] decltype(ucontext_t::uc_mcontext)& registers) {
 #if defined(__linux__) && defined(__x86_64__)
   registers.gregs[REG_RBP] = 0;
 #elif defined(__linux__) && defined(__i386__)
@@ -20,10 +20,14 @@ void end_frame_chain([[maybe_unused]] mcontext_t& registers) {
 #elif defined(__linux__) && defined(__arm__)
   registers.arm_r7 = 0;
   registers.arm_fp = 0;
-#elif defined(__linux__) && defined(__powerpc64__)
+#elif defined(__linux__) && defined(__powerpc__)
   // Here it is the return address: its unwind rules are makecontext's own, and lead into garbage.
   constexpr int link_register = 36;
+#ifdef __powerpc64__
   registers.gp_regs[link_register] = 0;
+#else
+  registers.uc_regs->gregs[link_register] = 0;
+#endif
 #endif
 }
 

@@ -6,7 +6,8 @@
 #   system/     faults and stepping, per operating system
 #   mutants/    switches with one fault each, which test the checks
 
-set(target_folder ${CMAKE_CURRENT_SOURCE_DIR}/targets/${XTC_ARCH})
+string(REGEX REPLACE "^ppc.*" power family ${XTC_ARCH})
+set(target_folder ${CMAKE_CURRENT_SOURCE_DIR}/targets/${family})
 if(NOT EXISTS ${target_folder})
   return()
 endif()

@@ -9,8 +9,11 @@ const Convention& XTC_CONVENTION();
 namespace xtc::guest::abi {
 
 const Convention& convention() {
-  static const Convention& checked = []() -> const Convention& {
-    const Convention& all = XTC_CONVENTION();
+  static const Convention checked = [] {
+    Convention all = XTC_CONVENTION();
+#ifdef __powerpc__
+    if (!xtc_probe_has_vectors) all.registers.remove_those_starting_with('v');
+#endif
     for (const Register& r : all.registers)
       REQUIRE_GE(sizeof(Snapshot::registers), r.offset + r.size);
     return all;

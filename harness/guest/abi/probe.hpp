@@ -85,6 +85,8 @@ void xtc_probe_entry_0();
 void xtc_probe_entry_1();
 [[noreturn]] void xtc_probe_fault();
 
+extern const bool xtc_probe_has_vectors;  // on POWER, where only some processors do
+
 extern const char xtc_probe_begin[];
 extern const char xtc_probe_end[];
 }
@@ -92,6 +94,8 @@ extern const char xtc_probe_end[];
 inline Word first_instruction(Word function) {
 #ifdef __arm__
   return function & ~Word{1};  // the bit that says Thumb
+#elif _CALL_ELF == 1
+  return function == 0 ? 0 : at<Word>(function);  // from its descriptor
 #else
   return function;
 #endif

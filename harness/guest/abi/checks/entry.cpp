@@ -37,9 +37,12 @@ void inspect_inputs(const Hop& hop, Defects& defects) {
                  hop.mismatch(hop.handover->expected, hop.handover->found)});
   }
   const char* name = convention().entry_register;
-  if (name != nullptr && hop.arrival.entry_register != hop.to.entry) {
-    defects.add({"entry register", text("%s does not hold the entry function's address", name),
-                 hop.mismatch(hop.to.entry, hop.arrival.entry_register),
+  const bool is_toc = convention().has_function_descriptors;
+  const Word expected = is_toc ? at<Word>(hop.to.entry + sizeof(Word)) : hop.to.entry;
+  if (name != nullptr && hop.arrival.entry_register != expected) {
+    defects.add({"entry register",
+                 text("%s does not hold the entry function's %s", name, is_toc ? "TOC" : "address"),
+                 hop.mismatch(expected, hop.arrival.entry_register),
                  text("a function called through a pointer finds its globals from %s", name)});
   }
 }

@@ -61,6 +61,12 @@ Defects leaks_at_first_switch(const FpField& field) {
   rig.thread().fp_control[field.word] ^= field.mask & -field.mask;
   rig.switch_to(fiber);
   rig.switch_to(rig.thread());
+  // Hardware may lack the other fields. QEMU 7.2's default MIPS processor lacks the first too.
+  const FpRules& fp = convention().fp;
+  if (&field == &fp.fields.front() && rig.defects().empty() &&
+      bits_of(field, rig.thread().departure.fp_control) == bits_of(field, fp.initial)) {
+    skip(text("this processor ignores a change of %s, so no leak can show", field.name));
+  }
   return rig.defects();
 }
 

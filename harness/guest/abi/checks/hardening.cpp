@@ -22,6 +22,9 @@ struct LandingPads final : StepObserver {
 }  // namespace
 
 CHECK("abi/hardening", "The switch needs no executable stack, and survives branch protection") {
+#if defined(__mips__) && defined(__GLIBC__)
+  skip("glibc itself asks for an executable stack on MIPS");
+#endif
   const std::optional<bool> executable = stack_is_executable();
   if (!executable) skip("this target has neither executable-stack notes nor BTI");
 

@@ -57,7 +57,16 @@
 #ifdef __ELF__
   .type \name, %function
 #endif
+#if _CALL_ELF == 1
+  .pushsection .opd, "aw"
+  .balign 8
 \name:
+  .quad .Lcode_of_\name, .TOC.@tocbase, 0
+  .popsection
+.Lcode_of_\name:
+#else
+\name:
+#endif
 .endm
 
 // Marks the outermost frame for a DWARF unwinder.

@@ -46,7 +46,10 @@ void plant(Successors targets) {
 
 }  // namespace
 
-void trap_from(Word function) { plant({function}); }
+void trap_from(Word function) {
+  // Arm's breakpoint_at needs the bit that first_instruction takes away.
+  plant({first_instruction(function) | (function & 1)});
+}
 
 void trap_after_next_instruction(void* context) { plant(successors(context)); }
 

@@ -31,7 +31,7 @@ class MaskEditor {
   }
 
  private:
-  unsigned long copy_[8 / sizeof(long)]{};
+  unsigned long copy_[NSIG / 8 / sizeof(long)]{};  // the kernel's sigset_t
   const unsigned long* original_ = nullptr;
   const unsigned long** edited_ = nullptr;
 };

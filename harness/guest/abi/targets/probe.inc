@@ -19,7 +19,11 @@
 #ifdef __ELF__
   .type \name, %function
 #endif
+#if _CALL_ELF == 1
+  describe \name
+#else
 \name:
+#endif
 .endm
 
 .macro store_all snapshot
@@ -56,7 +60,7 @@ function xtc_probe_entry_0
 function xtc_probe_fault
   reached SITE_FAULT
 
-#ifdef __ELF__
+#if defined(__ELF__) && _CALL_ELF != 1
   .type arrive, %function
 #endif
 arrive:

@@ -1,3 +1,4 @@
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
@@ -9,14 +10,32 @@ namespace xtc::guest::abi {
 namespace {
 
 ucontext_t& state(void* context) { return *static_cast<ucontext_t*>(context); }
-unsigned long* registers(void* context) { return state(context).uc_mcontext.gp_regs; }
+
+unsigned long* registers(void* context) {
+#ifdef __powerpc64__
+  return state(context).uc_mcontext.gp_regs;
+#else
+  return state(context).uc_mcontext.uc_regs->gregs;
+#endif
+}
 
 // Indices of gp_regs, as in <asm/ptrace.h>.
 constexpr int nip = 32;
 constexpr int ctr = 35;
 constexpr int link = 36;
 
+// Linux sets VRSAVE to all ones when a thread first uses a vector register, and glibc's
+// swapcontext restores v20-v31 only if it is not zero. QEMU leaves it zero, which would have a
+// switch accused of a loss that it never has on hardware.
+bool start_vectors_as_linux_does() noexcept {
+  if ((getauxval(AT_HWCAP) & PPC_FEATURE_HAS_ALTIVEC) == 0) return false;
+  asm volatile("mtspr 256, %0" : : "r"(-1));
+  return true;
+}
+
 }  // namespace
+
+const bool xtc_probe_has_vectors = start_vectors_as_linux_does();
 
 const int trap_signal = SIGTRAP;
 

@@ -1,0 +1,3 @@
+#define RED_ZONE 288
+#define CALLEE_AREA 112
+#include "power.inc"
