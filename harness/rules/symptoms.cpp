@@ -85,7 +85,7 @@ Defect changed_reserved_register(const Mismatch& values, const std::string& when
 }
 
 Defect changed_stack_pointer(Word expected, Word found, const std::string& when) {
-  return {"stack pointer", "the stack pointer came back changed", mismatch(expected, found, when),
+  return {"stack pointer", "the stack pointer came back changed", rules::mismatch(expected, found, when),
           "a call leaves the stack pointer where it was"};
 }
 
@@ -99,7 +99,7 @@ Defect lost_fp_field(const Convention& convention, const FpField& field, Word ex
   return {"fp leak",
           std::string(field.name) + (found == others ? " leaks from one context into the next"
                                                      : " is not kept across a switch"),
-          "under the mask " + hex(field.mask) + ": " + mismatch(expected, found, when),
+          "under the mask " + hex(field.mask) + ": " + rules::mismatch(expected, found, when),
           convention.fp.rule};
 }
 
