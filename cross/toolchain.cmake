@@ -43,6 +43,7 @@ function(xtc_use_toolchain name)
     set(CMAKE_C_COMPILER zig cc ${machine} PARENT_SCOPE)
     set(CMAKE_ASM_COMPILER zig cc ${machine} PARENT_SCOPE)
     set(CMAKE_CXX_COMPILER zig c++ ${machine} PARENT_SCOPE)
+    set(CMAKE_CXX_FLAGS_INIT -g0 PARENT_SCOPE) # as other compilers have it
     set(CMAKE_AR llvm-ar-19 CACHE STRING "")
     set(CMAKE_RANLIB llvm-ranlib-19 CACHE STRING "")
     # zig has a cache of its own.

@@ -15,6 +15,7 @@ list(REMOVE_AT arguments ${output_index})
 list(GET arguments ${output_index} output)
 list(REMOVE_AT arguments ${output_index})
 list(FILTER arguments EXCLUDE REGEX "^-Wl,--(out-implib|dependency-file)")
+list(REMOVE_ITEM arguments c++) # the second word of zig's name
 cmake_path(GET output PARENT_PATH folder)
 cmake_path(GET output STEM inputs)
 file(REMOVE_RECURSE "${folder}/${inputs}")

@@ -85,8 +85,8 @@ Defect changed_reserved_register(const Mismatch& values, const std::string& when
 }
 
 Defect changed_stack_pointer(Word expected, Word found, const std::string& when) {
-  return {"stack pointer", "the stack pointer came back changed", rules::mismatch(expected, found, when),
-          "a call leaves the stack pointer where it was"};
+  return {"stack pointer", "the stack pointer came back changed",
+          rules::mismatch(expected, found, when), "a call leaves the stack pointer where it was"};
 }
 
 Defect direction_flag_set(const std::string& when) {

@@ -185,7 +185,9 @@ void SwitchBuild::rename_roles(const Words& roles) const {
   for (const std::string& role : roles) {
     append(words, {"--redefine-sym", user_.symbol_for(role) + "=" + guest_symbol(role)});
     // PE's linker cannot resolve a reference to a local symbol in a section that it has merged.
-    if (!target_.windows) append(words, {"--keep-global-symbol", guest_symbol(role)});
+    if (target_.windows) continue;
+    // LLVM's objcopy goes by the old name, and GNU's by the new.
+    append(words, {"-G", guest_symbol(role), "-G", user_.symbol_for(role)});
   }
   run(words, "the symbols cannot be renamed");
 }
