@@ -17,8 +17,9 @@ add_executable(xtcbench
   report.cpp
   run.cpp
   verify.cpp
+  watch.cpp
 )
-target_link_libraries(xtcbench PRIVATE xtc-host CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(xtcbench PRIVATE xtc-host xtc-watch CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Nothing here takes time to run. At -O0, though, the linker would keep these files' slow copies of
 # inline library functions for the whole program.
 target_compile_options(xtcbench PRIVATE -O1)

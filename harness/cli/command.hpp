@@ -28,6 +28,8 @@ struct Command {
   std::vector<Option> options = {};
   // Returns the exit code. It owns what the options point to, by holding a shared_ptr.
   std::function<int()> run = {};
+  // If it runs a program, this gets the words after "--" just as they are.
+  std::vector<std::string>* program = nullptr;
 };
 
 // Parses the arguments and runs the command that they name. Returns the exit code.

@@ -7,6 +7,7 @@ namespace xtc::cli {
 
 Command run_command();
 Command verify_command();
+Command watch_command();
 Command bench_command();
 Command compare_command();
 Command report_command();
@@ -18,8 +19,8 @@ Command generate_command();
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),   verify_command(), bench_command(),  compare_command(),  report_command(),
-      merge_command(), list_command(),   doctor_command(), generate_command(),
+      run_command(),    verify_command(), watch_command(), bench_command(),  compare_command(),
+      report_command(), merge_command(),  list_command(),  doctor_command(), generate_command(),
   };
 }
 

@@ -26,7 +26,9 @@ host::Tools examine_tools(const std::vector<const host::Target*>& targets, Docum
   report::Table table{{{"target"}, {"compiler"}, {"runner"}, {"state"}}, {}};
   host::Tools all_missing;
   for (const host::Target* target : targets) {
-    const host::Tools missing = missing_from(tools_for(*target, {.compiles = true}));
+    host::Tools needed = tools_for(*target, {.compiles = true});
+    host::append(needed, tools_to_watch(*target));
+    const host::Tools missing = missing_from(needed);
     host::append(all_missing, missing);
     const auto named = [&](const std::string& program) {
       return host::find_program(program) ? program + " " + host::version_of(program) : "";

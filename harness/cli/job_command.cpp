@@ -1,7 +1,6 @@
 #include "harness/cli/job_command.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -83,10 +82,7 @@ Options running_options(Arguments& arguments) {
 
 void require_sense(const Arguments& arguments) {
   const host::Job& job = arguments.job;
-  const double limit = job.time_limit_seconds;
-  if (std::isnan(limit) || limit < 0.1 || limit > 86400) {
-    throw InputError("--time-limit takes from 0.1 to 86400 seconds");
-  }
+  host::require_time_limit(job.time_limit_seconds);
   if (job.rounds && (*job.rounds < 0 || *job.rounds > 10000)) {
     throw InputError("--rounds takes from 0 to 10000");
   }
@@ -96,11 +92,7 @@ void require_sense(const Arguments& arguments) {
   if (arguments.gdb && !arguments.output.empty()) throw InputError("--gdb writes no report");
   for (const host::Words& inputs :
        {job.user_switch.sources, job.substrates, host::split_lists(job.substrates)}) {
-    for (const std::string& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(input, arguments.output, absent)) {
-        throw InputError("-o would overwrite " + input + ", which is an input");
-      }
-    }
+    require_not_overwritten(inputs, arguments.output);
   }
 }
 
@@ -155,17 +147,8 @@ Exit run(const Arguments& arguments) {
 
   const auto [report, refused] = host::run_job(arguments.job);
   host::throw_if_interrupted();
-  // The table comes first, so that a full disk does not lose the results as well.
-  const bool json_only = arguments.output == "-";
-  const std::string table = json_only ? "" : table_for(arguments, report);
-  const bool shown = std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
-  const int output_error = errno;
-  if (!arguments.output.empty()) {
-    save_report(without_runner(report, arguments.job.runner), arguments.output);
-  }
-  if (!shown && output_error != EPIPE) {
-    throw InputError(std::string("cannot write standard output: ") + std::strerror(output_error));
-  }
+  show_and_save(table_for(arguments, report), without_runner(report, arguments.job.runner),
+                arguments.output);
 
   if (!refused.empty()) throw InputError("does not build: " + join(refused, ", "));
   if (const Exit status = exit_status(report); status != Exit::ok) return status;
@@ -175,6 +158,25 @@ Exit run(const Arguments& arguments) {
 }
 
 }  // namespace
+
+void require_not_overwritten(const std::vector<std::string>& inputs, const std::string& output) {
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+      throw InputError("-o would overwrite " + input + ", which is an input");
+    }
+  }
+}
+
+void show_and_save(const std::string& table, const Report& report, const std::string& output) {
+  // The table comes first, so that a full disk does not lose the results as well.
+  const bool shown =
+      output == "-" || (std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0);
+  const int output_error = errno;
+  if (!output.empty()) save_report(report, output);
+  if (!shown && output_error != EPIPE) {
+    throw InputError(std::string("cannot write standard output: ") + std::strerror(output_error));
+  }
+}
 
 Command job_command(Command command, Stages stages) {
   const auto arguments = std::make_shared<Arguments>();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/command.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace xtc::cli {
 
@@ -12,5 +13,10 @@ struct Stages {
 
 // Adds the options of these stages to `command`, and the work.
 Command job_command(Command command, Stages stages);
+
+// `watch` has the same -o. An empty `output` saves nothing, and "-" shows nothing.
+void require_not_overwritten(const std::vector<std::string>& inputs, const std::string& output);
+void show_and_save(const std::string& table, const report::Report& report,
+                   const std::string& output);
 
 }  // namespace xtc::cli

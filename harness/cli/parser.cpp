@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <type_traits>
 
@@ -35,7 +36,8 @@ void add_option(CLI::App& app, const Option& option, Value* value) {
 
 void add_command(CLI::App& app, const Command& command) {
   CLI::App* added = app.add_subcommand(command.name, command.summary);
-  added->footer(examples_text(command.examples));
+  const char* rest = command.program ? "The program and its arguments follow \"--\".\n\n" : "";
+  added->footer(rest + examples_text(command.examples));
   for (const Option& option : command.options) {
     std::visit([&](auto* value) { add_option(*added, option, value); }, option.value);
   }
@@ -63,6 +65,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     add_command(app, command);
     examples.push_back(command.examples.front());
     names += " " + command.name;
+    if (command.program && argc > 1 && command.name == argv[1]) {
+      char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+      command.program->assign(std::min(dashes + 1, argv + argc), argv + argc);
+      argc = static_cast<int>(dashes - argv);
+    }
   }
   app.footer(examples_text(examples) +
              "\n\nExit: 0 all held, 1 a failure or regression, 2 wrong usage or input, "

@@ -9,12 +9,14 @@
 #   plan/        guests that are ready, and the checks and workloads that each gets
 #   verify/      running the checks
 #   measure/     timing the workloads, and counting their instructions
+#   watch/       judging the switch inside a user's own program, which needs no guest
 find_package(benchmark REQUIRED)
 find_package(Boost 1.78 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
 block()
   set(table ${PROJECT_SOURCE_DIR}/cross/targets.json)
@@ -37,7 +39,7 @@ endblock()
 add_library(xtc-host STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp
   system/console.cpp system/interrupt.cpp system/parallel.cpp system/process.cpp system/scratch.cpp
-  system/spawn.cpp system/words.cpp
+  system/elf_file.cpp system/spawn.cpp system/words.cpp
   selection/manifest.cpp selection/names.cpp selection/subjects.cpp selection/targets.cpp
   selection/user_switch.cpp selection/waiver.cpp
   toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
@@ -52,10 +54,11 @@ add_library(xtc-host STATIC
   measure/noise.cpp measure/timing.cpp
   run_job.cpp)
 target_link_libraries(xtc-host
-  PUBLIC xtc-protocol xtc-report fmt::fmt
+  PUBLIC xtc-protocol xtc-report fmt::fmt PkgConfig::libelf
   PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash Threads::Threads)
 # This code waits for other programs; optimising it further would only lengthen the first build.
 target_compile_options(xtc-host PRIVATE -O1)
+add_subdirectory(watch)
 
 add_executable(xtc-relay runners/kernel/relay.cpp)
 set_target_properties(xtc-relay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/guests)

@@ -6,8 +6,14 @@
 #include <string>
 
 #include "harness/host/selection/user_switch.hpp"
+#include "harness/utility/error.hpp"
 
 namespace xtc::host {
+
+inline void require_time_limit(double seconds) {
+  if (seconds >= 0.1 && seconds <= 86400) return;
+  throw InputError("--time-limit takes from 0.1 to 86400 seconds");
+}
 
 // As the user gave it. An empty list means the default.
 struct Job {

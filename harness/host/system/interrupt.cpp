@@ -55,6 +55,8 @@ int run_interruptibly(const std::function<int()>& work) {
 
 int interrupt_descriptor() { return descriptor; }
 
+bool was_interrupted() { return caught != 0; }
+
 void throw_if_interrupted() {
   if (caught != 0) throw Interrupted{};
 }

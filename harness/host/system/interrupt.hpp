@@ -16,6 +16,7 @@ int run_interruptibly(const std::function<int()>& work);
 // Becomes readable, and stays so, once a signal has come. -1 outside run_interruptibly().
 int interrupt_descriptor();
 
+bool was_interrupted();
 void throw_if_interrupted();
 void sleep_interruptibly(std::chrono::milliseconds time);
 

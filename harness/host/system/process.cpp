@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <system_error>
 #include <thread>
 
 #include "harness/host/system/console.hpp"
@@ -20,19 +19,6 @@ namespace xtc::host {
 namespace {
 
 using namespace std::chrono_literals;
-
-struct Pipe {
-  Pipe() {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-      throw std::system_error(errno, std::generic_category(), "pipe");
-    }
-    read = Descriptor(ends[0]);
-    write = Descriptor(ends[1]);
-  }
-  Descriptor read;
-  Descriptor write;
-};
 
 Descriptor nonblocking(Descriptor descriptor) {
   fcntl(descriptor.get(), F_SETFL, O_NONBLOCK);
@@ -54,6 +40,11 @@ std::string signal_name(int number) {
 }
 
 }  // namespace
+
+Ending ending_of(const siginfo_t& info) {
+  return info.si_code == CLD_EXITED ? Ending{info.si_status}
+                                    : Ending{0, signal_name(info.si_status)};
+}
 
 std::string Ending::describe() const {
   return signal.empty() ? fmt::format("exited with status {}", exit_status)
@@ -125,8 +116,7 @@ bool Child::has_ended() {
   siginfo_t info{};
   if (!ending_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
       info.si_pid != 0) {
-    ending_ = info.si_code == CLD_EXITED ? Ending{info.si_status}
-                                         : Ending{0, signal_name(info.si_status)};
+    ending_ = ending_of(info);
   }
   return ending_.has_value();
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,6 +33,8 @@ struct Ending {
   bool clean() const { return exit_status == 0 && signal.empty(); }
   std::string describe() const;  // "exited with status 1"
 };
+// From what waitid() says.
+Ending ending_of(const siginfo_t& info);
 
 // Leads a session of its own, all of which ends with this object. It also dies with the thread
 // that started it, so that it is not left behind even when xtcbench is killed.

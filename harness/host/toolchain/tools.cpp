@@ -39,6 +39,16 @@ Tools tools_for(const Target& target, Needs needs) {
   return tools;
 }
 
+Tools tools_to_watch(const Target& target) {
+  return target.is_host() ? Tools{{"gdbserver", {"gdbserver"}}} : emulator_tools(target);
+}
+
+Tools objdump_for(const Target& target) {
+  Tools tools = compiler_tools(target);
+  std::erase_if(tools, [](const Tool& tool) { return !tool.program.ends_with("objdump"); });
+  return tools;
+}
+
 Tools missing_from(const Tools& tools) {
   Tools missing;
   for (const Tool& tool : tools) {

@@ -23,6 +23,10 @@ struct Needs {
 };
 Tools tools_for(const Target& target, Needs needs);
 
+// What `watch` runs a program under, and what it lists likely switches with.
+Tools tools_to_watch(const Target& target);
+Tools objdump_for(const Target& target);
+
 Tools missing_from(const Tools& tools);
 std::string program_names(const Tools& tools);
 // "sudo apt-get install ...", and micromamba's command if one is needed

@@ -12,13 +12,6 @@ namespace {
 
 using protocol::Status;
 
-bool waives_register(const std::vector<Waiver>& waivers, const std::string& check,
-                     const std::string& name) {
-  return std::ranges::any_of(waivers, [&](const Waiver& waiver) {
-    return matches(waiver.check, check) && waiver.names_register(name);
-  });
-}
-
 bool concerns(const Waiver& waiver, const Contender& contender, const report::Key& row) {
   if (row.target != contender.target->name || row.substrate != contender.substrate) return false;
   if (matches(waiver.check, row.name)) return true;
@@ -26,6 +19,15 @@ bool concerns(const Waiver& waiver, const Contender& contender, const report::Ke
   const auto info = std::ranges::find(checks, row.name, &protocol::CheckInfo::name);
   return waiver.registers.empty() && info != checks.end() && !info->depends_on.empty() &&
          matches(waiver.check, info->depends_on);
+}
+
+}  // namespace
+
+bool waives_register(const std::vector<Waiver>& waivers, const std::string& check,
+                     const std::string& name) {
+  return std::ranges::any_of(waivers, [&](const Waiver& waiver) {
+    return matches(waiver.check, check) && waiver.names_register(name);
+  });
 }
 
 // A row that fails may still have had some of its registers waived.
@@ -36,7 +38,11 @@ bool may_have_used(const Waiver& waiver, const report::Check& row) {
                              [&](const auto& name) { return waiver.names_register(name); });
 }
 
-}  // namespace
+std::string unused_waiver_warning(const std::string& waiver, const Words& targets) {
+  return fmt::format(
+      "The waiver {} waived nothing on {}. Remove it, unless another target needs it.", waiver,
+      join(targets, ", "));
+}
 
 CheckResult run_with_register_waivers(const Job& job, const PlannedCheck& check,
                                       const std::function<CheckResult(const Words&)>& run) {
@@ -108,9 +114,7 @@ Words unused_waiver_warnings(const Job& job, const std::vector<TargetPlan>& targ
   Words warnings;
   for (const auto& [text, use] : uses) {
     if (use.needed) continue;
-    warnings.push_back(fmt::format(
-        "The waiver {} waived nothing on {}. Remove it, unless another target needs it.", text,
-        join(use.targets, ", ")));
+    warnings.push_back(unused_waiver_warning(text, use.targets));
   }
   return warnings;
 }

@@ -24,6 +24,11 @@ CheckResult run_with_register_waivers(const Job& job, const PlannedCheck& check,
 // Whether a waiver covers all that the check may find.
 bool is_waived_whole(const Job& job, const PlannedCheck& check);
 
+bool waives_register(const std::vector<Waiver>& waivers, const std::string& check,
+                     const std::string& name);
+bool may_have_used(const Waiver& waiver, const report::Check& row);
+std::string unused_waiver_warning(const std::string& waiver, const Words& targets);
+
 // A warning for each waiver whose checks ran and did not need it on any target.
 Words unused_waiver_warnings(const Job& job, const std::vector<TargetPlan>& targets,
                              const std::vector<report::Check>& rows);

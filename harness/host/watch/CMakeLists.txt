@@ -1,0 +1,20 @@
+# `xtcbench watch`. watch.cpp is the way in. Each file uses only those above it:
+#
+#   machines            one row for each target
+#   remote, cpu         gdb's remote protocol; registers and memory through it
+#   module, image       the symbols of a file; the files that a process has loaded
+#   turnstile, launch   starting the program under gdbserver or QEMU
+#   routines            which functions are the switch
+#   calls, trace        planting and judging; stepping through a switch
+#   session             answering the program's stops
+#   verdicts            the report's rows
+find_package(pugixml REQUIRED)
+
+set(rules ${PROJECT_SOURCE_DIR}/harness/rules)
+file(GLOB conventions CONFIGURE_DEPENDS ${rules}/targets/*.cpp)
+add_library(xtc-watch STATIC
+  ${rules}/convention.cpp ${rules}/defects.cpp ${rules}/symptoms.cpp ${conventions}
+  calls.cpp cpu.cpp image.cpp launch.cpp machines.cpp module.cpp remote.cpp routines.cpp
+  session.cpp trace.cpp turnstile.cpp verdicts.cpp watch.cpp)
+target_link_libraries(xtc-watch PUBLIC xtc-host PRIVATE Boost::headers pugixml::pugixml)
+target_compile_options(xtc-watch PRIVATE -O1)

@@ -1,0 +1,58 @@
+// Starts the user's program, held before its first instruction by gdbserver or by QEMU's stub.
+#pragma once
+
+#include "harness/host/system/process.hpp"
+#include "harness/host/system/scratch.hpp"
+#include "harness/host/watch/machines.hpp"
+
+namespace xtc::host::watch {
+
+struct Program {
+  Words command;  // as typed
+  std::string path;
+  const Target* target;
+  const Machine* machine;
+  std::string sysroot;  // empty on the host
+};
+
+// Throws an InputError if it cannot be watched.
+Program examine_program(const Words& command, const std::string& sysroot);
+
+// Unlike a Child, the program keeps our terminal, streams and process group.
+class Launch {
+ public:
+  // With `spare_output`, the program's standard output goes to standard error.
+  Launch(const Program& program, bool spare_output);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  pid_t pid() const { return pid_; }
+  Descriptor take_socket() { return std::move(socket_); }
+  // On the host, the stub attaches to a process that waits for this before it executes the program.
+  void release() { gate_ = {}; }
+  // What gdbserver had to say, for when it has gone without cause.
+  std::string complaints() const;
+
+  // Nothing if the program is still running at the deadline.
+  std::optional<Ending> wait(Deadline deadline);
+
+ private:
+  // Kills all of this process's descendants, unless the program has ended by itself.
+  struct Sweeper {
+    ~Sweeper();
+    pid_t helper = -1;
+    bool program_ended = false;
+  };
+
+  void start(const Words& words, const std::string& path, bool spare_output);
+  void attach_gdbserver();
+  void connect_to_qemu(const std::string& socket_path);
+
+  Scratch scratch_;
+  Descriptor gate_;
+  Descriptor socket_;
+  pid_t pid_ = -1;
+  Sweeper sweeper_;
+};
+
+}  // namespace xtc::host::watch

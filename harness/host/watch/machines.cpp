@@ -1,0 +1,117 @@
+#include "harness/host/watch/machines.hpp"
+
+namespace xtc::rules {
+const Convention& aarch64_convention();
+const Convention& arm_convention();
+const Convention& i686_convention();
+const Convention& ppc64le_convention();
+const Convention& riscv64_convention();
+const Convention& s390x_convention();
+const Convention& sparc64_convention();
+const Convention& x86_64_convention();
+}  // namespace xtc::rules
+
+namespace xtc::host::watch {
+namespace {
+
+using enum std::endian;
+
+const std::vector<Machine>& machines() {
+  static const std::vector<Machine> rows = {
+      {.target = "x86_64",
+       .convention = rules::x86_64_convention,
+       .elf_machine = EM_X86_64,
+       .pc = "rip",
+       .sp = "rsp",
+       .fp_control = {"mxcsr", "fctrl"},
+       .loads_sp = R"((mov|xchg) +(%r([acd]x|[sd]i|8|9|1[01])|.*\(%r([a-d]x|[sd]i|[0-9]+)\)),%rsp)",
+       .flags = "eflags"},
+      {.target = "i686",
+       .convention = rules::i686_convention,
+       .elf_machine = EM_386,
+       .word_size = 4,
+       .pc = "eip",
+       .sp = "esp",
+       .fp_control = {"mxcsr", "fctrl"},
+       .loads_sp = R"((mov|xchg) +(%e[acd]x|.*\(%e([a-d]x|[sd]i|sp)\)),%esp)",
+       .flags = "eflags"},
+      {.target = "aarch64",
+       .convention = rules::aarch64_convention,
+       .elf_machine = EM_AARCH64,
+       .link = "x30",
+       .fp_control = {"fpcr"},
+       .aliases = {{"d", "v"}, {"d", "z"}},
+       .loads_sp = R"(mov\s+sp, x([0-9]|1[0-8])$)"},
+      {.target = "arm",
+       .convention = rules::arm_convention,
+       .elf_machine = EM_ARM,
+       .word_size = 4,
+       .link = "lr",
+       .fp_control = {"fpscr"},
+       .loads_sp = R"(mov\s+sp, (r[0-3]|ip)|ldr(\.w)?\s+sp,|ldm.*[{ ]sp[,}])",
+       .mode_bits = 1},
+      {.target = "ppc64le",
+       .convention = rules::ppc64le_convention,
+       .elf_machine = EM_PPC64,
+       .sp = "r1",
+       .link = "lr",
+       .fp_control = {"fpscr"},
+       .aliases = {{"v", "vr"}},
+       .loads_sp = R"(ld\s+r1,[0-9]+\(r([3-9]|[12][0-9]|30)\)|mr\s+r1,r([3-9]|1[0-2])$)",
+       .all_ones = "vrsave"},
+      {.target = "riscv64",
+       .convention = rules::riscv64_convention,
+       .elf_machine = EM_RISCV,
+       .link = "ra",
+       .fp_control = {"fcsr"},
+       .aliases = {{"s0", "fp"}},
+       .loads_sp = R"(ld\s+sp,|mv\s+sp,[at][0-9])"},
+      {.target = "s390x",
+       .convention = rules::s390x_convention,
+       .elf_machine = EM_S390,
+       .order = big,
+       .pc = "pswa",
+       .sp = "r15",
+       .link = "r14",
+       .fp_control = {"fpc"},
+       .aliases = {{"a", "acr"}},
+       .loads_sp = R"(lgr\s+%r15,%r[1-5]$|(lg\s+|lmg\s.*,)%r15,[0-9]+\(%r[1-5]\))"},
+      {.target = "sparc64",
+       .convention = rules::sparc64_convention,
+       .elf_machine = EM_SPARCV9,
+       .order = big,
+       .sp = "o6",
+       .link = "o7",
+       .fp_control = {"fsr"},
+       .loads_sp = R"((ldx|mov)\s.*, %(sp|fp)$)",
+       .layout = "g:8:8 o:8:8 l:8:8 i:8:8 f:4:32 d:8:16 pc:8 npc:8 state:8 fsr:8 fprs:8 y:8",
+       .return_offset = 8,
+       .next_pc = "npc",
+       .unplanted = "i6",  // the outer window is spilled to where it points
+       // By then the unwinder has flushed the register windows to the stack.
+       .unwind_hook = "_Unwind_Find_FDE"},
+  };
+  return rows;
+}
+
+}  // namespace
+
+const Machine* machine_of(const GElf_Ehdr& header) {
+  const std::size_t word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+  const std::endian order = header.e_ident[EI_DATA] == ELFDATA2LSB ? little : big;
+  for (const Machine& row : machines()) {
+    if (row.elf_machine == header.e_machine && row.word_size == word_size && row.order == order) {
+      return &row;
+    }
+  }
+  return nullptr;
+}
+
+const Machine* machine_of(const Target& target) {
+  for (const Machine& row : machines()) {
+    if (row.target == target.name) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace xtc::host::watch
