@@ -31,8 +31,8 @@ jobs:
       - uses: actions/checkout@v6
       - name: Build the .deb that the other jobs install
         run: |
-          ci/install-packages run build
-          apt-get install --yes --no-install-recommends dpkg-dev file jq
+          ci/install-packages run build package
+          apt-get install --yes --no-install-recommends jq
           cmake -S . -B build -G Ninja
           cmake --build build
           cpack --config build/CPackConfig.cmake -G DEB -B packages
@@ -126,6 +126,16 @@ jobs:
       - run: ci/lint
       - run: ci/test
         if: ${{ !cancelled() }}
+
+  action:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: ./
+        with:
+          manifest: examples/switch/switch.json
 
   macos:
     runs-on: macos-15

@@ -38,10 +38,34 @@ packages_for() {
   done
 }
 
+# as_root COMMAND...
+as_root() {
+  local sudo=()
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "there is no sudo. As root, run: ${*@Q}"
+    sudo=(sudo)
+  fi
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive "$@"
+}
+
+# apt_get ARGUMENT...: with fresh lists of packages.
+apt_get() {
+  local apt=(apt-get --yes --quiet -o DPkg::Lock::Timeout=300)
+  # One unreachable third-party source fails the update; the install says whether that matters.
+  (as_root "${apt[@]}" update) || true
+  as_root "${apt[@]}" "$@"
+}
+
 # install_packages USE...: asks for root only if something is missing.
 install_packages() {
-  local relations plan
+  local relations
   mapfile -t relations < <(packages_for "$@")
+  install_relations "${relations[@]}"
+}
+
+# install_relations RELATION...: the same, for packages in Debian's dependency syntax.
+install_relations() {
+  local relations=("$@") plan
   if ! command -v apt-get >/dev/null; then
     echo "This system has no apt. Going on, in the hope that it has what Debian calls:" >&2
     printf '  %s\n' "${relations[@]}" >&2
@@ -54,22 +78,12 @@ install_packages() {
   fi
 
   heading "Installing the missing packages"
-  local as_root=(env DEBIAN_FRONTEND=noninteractive)
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null ||
-      fail "packages are missing and there is no sudo. As root, run: apt-get ${satisfy[*]@Q}"
-    as_root=(sudo "${as_root[@]}")
-  fi
   # A test starts its own sshd on loopback. The package would also open port 22 to the network.
   if [[ ${relations[*]} == *openssh-server* && ! -e /usr/sbin/sshd ]]; then
     echo "Keeping the new ssh service off. To turn it on, delete /etc/ssh/sshd_not_to_be_run."
-    "${as_root[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
+    as_root install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
   fi
-
-  local apt=("${as_root[@]}" apt-get --yes -o DPkg::Lock::Timeout=300)
-  # One unreachable third-party source fails the update; the install says whether that matters.
-  "${apt[@]}" --quiet update || true
-  "${apt[@]}" "${satisfy[@]}"
+  apt_get "${satisfy[@]}"
 }
 
 # configure FOLDER OPTION...: quiet unless something is wrong. Ninja is chosen only for a new

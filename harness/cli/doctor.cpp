@@ -1,4 +1,5 @@
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "harness/cli/commands.hpp"
 #include "harness/host/dialogue/catalog.hpp"
@@ -21,14 +22,25 @@ using report::Heading;
 using report::Text;
 using report::Tone;
 
+using Targets = std::vector<const host::Target*>;
+
+struct Arguments {
+  host::Job job;
+  bool json = false;
+};
+
+host::Tools missing_for(const host::Target& target) {
+  host::Tools needed = tools_for(target, {.compiles = true});
+  host::append(needed, tools_to_watch(target));
+  return missing_from(needed);
+}
+
 // Returns what is missing.
-host::Tools examine_tools(const std::vector<const host::Target*>& targets, Document& document) {
+host::Tools examine_tools(const Targets& targets, Document& document) {
   report::Table table{{{"target"}, {"compiler"}, {"runner"}, {"state"}}, {}};
   host::Tools all_missing;
   for (const host::Target* target : targets) {
-    host::Tools needed = tools_for(*target, {.compiles = true});
-    host::append(needed, tools_to_watch(*target));
-    const host::Tools missing = missing_from(needed);
+    const host::Tools missing = missing_for(*target);
     host::append(all_missing, missing);
     const auto named = [&](const std::string& program) {
       return host::find_program(program) ? program + " " + host::version_of(program) : "";
@@ -74,12 +86,41 @@ void examine_noise(Document& document) {
   }
 }
 
-int doctor(const Words& lists) {
-  const auto targets = host::select_targets(lists.empty() ? Words{"all"} : lists);
-  host::host_catalog();  // fails if the installation is incomplete
+Exit list_missing(const Targets& targets) {
+  nlohmann::ordered_json rows;
+  bool ready = true;
+  for (const host::Target* target : targets) {
+    Words programs, packages;
+    for (const host::Tool& tool : missing_for(*target)) {
+      host::add_once(programs, tool.program);
+      for (const std::string& package : tool.packages) host::add_once(packages, package);
+    }
+    ready = ready && programs.empty();
+    rows.push_back({{"name", target->name},
+                    {"compiler", host::shell_line(target->compile_command())},
+                    {"missing_programs", programs},
+                    {"missing_packages", packages}});
+  }
+  write_file("-", rows.dump(2) + "\n");
+  return ready ? Exit::ok : Exit::inconclusive;
+}
+
+Targets targets_of(host::Job job) {
+  if (job.targets.empty()) job.targets = {"all"};
+  Targets targets;
+  // The catalog is also proof that the installation is complete.
+  for (const host::Subject& subject : select_subjects(job, peers_in(host::host_catalog()))) {
+    if (targets.empty() || targets.back() != subject.target) targets.push_back(subject.target);
+  }
+  return targets;
+}
+
+Exit doctor(const Arguments& arguments) {
+  const Targets targets = targets_of(arguments.job);
+  if (arguments.json) return list_missing(targets);
   Document document;
   bool ready = examine_tools(targets, document).empty();
-  if (lists.empty()) {
+  if (arguments.job.targets.empty() && arguments.job.substrates.empty()) {
     document.emplace_back(Text("Not examined: " + join(host::targets_in_group("extra"), " ") +
                                ". For those, give --target extra. In the sources, "
                                "ci/install-packages extra installs what they need."));
@@ -88,18 +129,23 @@ int doctor(const Words& lists) {
   if (needs_cache) ready = examine_cache(document) && ready;
   examine_noise(document);
   write_file("-", render_terminal(document, report::colour_for_stdout()));
-  return static_cast<int>(ready ? Exit::ok : Exit::inconclusive);
+  return ready ? Exit::ok : Exit::inconclusive;
 }
 
 }  // namespace
 
 Command doctor_command() {
-  const auto targets = std::make_shared<Words>();
+  const auto arguments = std::make_shared<Arguments>();
   return {"doctor",
           "Say what is missing, how to install it, and what disturbs timing",
           {"xtcbench doctor", "xtcbench doctor --target riscv64"},
-          {{"--target", targets.get(), "LIST", "Targets to examine, all or extra. Default: all"}},
-          [targets] { return doctor(*targets); }};
+          {{"--target", &arguments->job.targets, "LIST",
+            "Targets to examine, all or extra. Default: all"},
+           {"--substrate", &arguments->job.substrates, "LIST",
+            "Only the targets of these, or of a manifest"},
+           {"--json", &arguments->json, "",
+            "Print only what each target lacks, as an array of objects"}},
+          [arguments] { return static_cast<int>(doctor(*arguments)); }};
 }
 
 }  // namespace xtc::cli

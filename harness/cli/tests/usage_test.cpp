@@ -63,6 +63,17 @@ TEST_F(Usage, AMissingToolIsExitThreeWithTheInstallLine) {
   EXPECT_THAT(outcome("xtcbench doctor"), AllOf(StartsWith("exit 0"), HasSubstr("Timing noise")));
 }
 
+TEST_F(Usage, DoctorListsThePackagesThatAManifestsTargetsLack) {
+  write("m.json", R"({"sources": ["switch.c"], "targets": {"s390x": {}}})");
+  const Finished finished = sh("PATH=bin xtcbench doctor --substrate m.json --json");
+  EXPECT_EQ(finished.ending.exit_status, 3);
+  const JsonDocument json(finished.output, "doctor", Comments::refused);
+  ASSERT_EQ(json.root().items().size(), 1U);
+  EXPECT_THAT(json.root().items()[0]->at("missing_packages").strings(),
+              testing::IsSupersetOf({"g++-s390x-linux-gnu", "qemu-user"}));
+  EXPECT_THAT(outcome("xtcbench doctor --substrate m.json --json"), StartsWith("exit 0"));
+}
+
 TEST_F(Usage, TheHostNeedsNoToolAndNoCache) {
   EXPECT_THAT(outcome("PATH=bin XDG_CACHE_HOME=/dev/null xtcbench verify" + one_check),
               StartsWith("exit 0"));
