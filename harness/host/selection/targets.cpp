@@ -13,11 +13,11 @@ Target read_target(const JsonValue& row) {
   if (const JsonValue* given = row.find("zig")) {
     zig = {given->at("version").string(), given->at("cpu").string()};
   }
-  std::optional<Machine> machine;
-  if (const JsonValue* given = row.find("machine")) {
-    machine = {given->at("emulator").string(), given->at("package").string(),
-               given->at("flags").strings(), given->at("console").string(),
-               given->at("image_magic").string()};
+  std::optional<Board> board;
+  if (const JsonValue* given = row.find("board")) {
+    board = {given->at("emulator").string(), given->at("package").string(),
+             given->at("flags").strings(), given->at("console").string(),
+             given->at("image_magic").string()};
   }
   return {.name = row.at("name").string(),
           .group = row.at("group").string(),
@@ -30,7 +30,7 @@ Target read_target(const JsonValue& row) {
           .object_format = row.at("object_format").string(),
           .emulator = row.at("emulator").string(),
           .emulator_flags = flags ? flags->strings() : Words{},
-          .machine = machine,
+          .board = board,
           .substrates = row.at("substrates").strings(),
           .pollers = row.at("pollers").strings()};
 }

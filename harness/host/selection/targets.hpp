@@ -16,7 +16,7 @@ struct Zig {
 };
 
 // How to boot a kernel that runs the target's programs.
-struct Machine {
+struct Board {
   std::string emulator;
   std::string package;
   Words flags;
@@ -36,7 +36,7 @@ struct Target {
   std::string object_format;  // as objdump names it
   std::string emulator;
   Words emulator_flags;
-  std::optional<Machine> machine;
+  std::optional<Board> board;
   Words substrates;  // the default first
   Words pollers;     // those that its system can have
 

@@ -35,6 +35,19 @@ std::uint32_t find_property(std::string_view properties, std::uint32_t type, std
   return 0;
 }
 
+// On POWER's ELFv1 a function's symbol is its descriptor, which starts with the code's address.
+void follow_descriptors(const ElfFile& file, std::vector<ElfSymbol>& symbols) {
+  const std::vector<ElfSection> sections = file.sections();
+  for (auto& [name, entry] : symbols) {
+    if (entry.st_shndx >= sections.size() || sections[entry.st_shndx].name != ".opd") continue;
+    const GElf_Shdr& descriptors = sections[entry.st_shndx].header;
+    std::uint64_t code = 0;
+    file.bytes(descriptors.sh_offset + entry.st_value - descriptors.sh_addr, sizeof code)
+        .copy(reinterpret_cast<char*>(&code), sizeof code);
+    entry.st_value = be64toh(code);
+  }
+}
+
 }  // namespace
 
 ElfFile::ElfFile(const std::string& path) : elf_(map_file(path)) {
@@ -88,12 +101,15 @@ std::vector<ElfSymbol> ElfFile::symbols() const {
       all.push_back({string_at(table.sh_link, entry.st_name), entry});
     }
   }
+  if (header_.e_machine == EM_PPC64 && header_.e_type != ET_REL) follow_descriptors(*this, all);
   return all;
 }
 
 std::vector<ElfRelocation> ElfFile::relocations() const {
-  // Little-endian MIPS has the symbol in the low half of r_info, and the first type in the top byte.
-  const bool is_mips64el = header_.e_machine == EM_MIPS && header_.e_ident[EI_CLASS] == ELFCLASS64 &&
+  // Little-endian MIPS has the symbol in the low half of r_info, and the first type in the top
+  // byte.
+  const bool is_mips64el = header_.e_machine == EM_MIPS &&
+                           header_.e_ident[EI_CLASS] == ELFCLASS64 &&
                            header_.e_ident[EI_DATA] == ELFDATA2LSB;
   const std::vector<ElfSymbol> named = symbols();
   std::vector<ElfRelocation> all;
@@ -118,7 +134,8 @@ std::vector<ElfRelocation> ElfFile::relocations() const {
         entry.r_info = GELF_R_INFO(le64toh(entry.r_info) & 0xffffffff, le64toh(entry.r_info) >> 56);
       }
       const std::size_t symbol = GELF_R_SYM(entry.r_info) - 1;
-      all.push_back({table.sh_info, entry.r_offset, static_cast<unsigned>(GELF_R_TYPE(entry.r_info)),
+      all.push_back({table.sh_info, entry.r_offset,
+                     static_cast<unsigned>(GELF_R_TYPE(entry.r_info)),
                      symbol < named.size() ? named[symbol].name : ""});
     }
   }
@@ -137,7 +154,8 @@ std::optional<std::uint32_t> ElfFile::property(std::uint32_t type) const {
     std::size_t start = 0;
     for (std::size_t at = 0; (at = gelf_getnote(data, at, &note, &name, &start)) != 0;) {
       if (note.n_type != NT_GNU_PROPERTY_TYPE_0) continue;
-      const std::string_view properties(static_cast<const char*>(data->d_buf) + start, note.n_descsz);
+      const std::string_view properties(static_cast<const char*>(data->d_buf) + start,
+                                        note.n_descsz);
       value = value.value_or(0) | find_property(properties, type, address_size);
     }
   }

@@ -42,7 +42,8 @@ class ElfFile {
   const GElf_Ehdr& header() const { return header_; }
   std::vector<GElf_Phdr> segments() const;
   std::vector<ElfSection> sections() const;
-  // Of the static table and the dynamic one, so a name may come twice.
+  // Of the static table and the dynamic one, so a name may come twice. In a linked file, a
+  // function's value is the address of its code.
   std::vector<ElfSymbol> symbols() const;
   // Of a relocatable object.
   std::vector<ElfRelocation> relocations() const;

@@ -4,6 +4,10 @@ namespace xtc::rules {
 const Convention& aarch64_convention();
 const Convention& arm_convention();
 const Convention& i686_convention();
+const Convention& loongarch64_convention();
+const Convention& mips64el_convention();
+const Convention& ppc_convention();
+const Convention& ppc64_convention();
 const Convention& ppc64le_convention();
 const Convention& riscv64_convention();
 const Convention& s390x_convention();
@@ -15,6 +19,21 @@ namespace xtc::host::watch {
 namespace {
 
 using enum std::endian;
+
+Machine power(const char* target, const rules::Convention& (*convention)(), std::size_t word_size,
+              std::endian order) {
+  return {.target = target,
+          .convention = convention,
+          .elf_machine = word_size == 8 ? EM_PPC64 : EM_PPC,
+          .word_size = word_size,
+          .order = order,
+          .sp = "r1",
+          .link = "lr",
+          .fp_control = {"fpscr"},
+          .aliases = {{"v", "vr"}},
+          .loads_sp = R"((ld|lwz)\s+r1,[0-9]+\(r([3-9]|[12][0-9]|30)\)|mr\s+r1,r([3-9]|1[0-2])$)",
+          .all_ones = "vrsave"};
+}
 
 const std::vector<Machine>& machines() {
   static const std::vector<Machine> rows = {
@@ -50,15 +69,45 @@ const std::vector<Machine>& machines() {
        .fp_control = {"fpscr"},
        .loads_sp = R"(mov\s+sp, (r[0-3]|ip)|ldr(\.w)?\s+sp,|ldm.*[{ ]sp[,}])",
        .mode_bits = 1},
-      {.target = "ppc64le",
-       .convention = rules::ppc64le_convention,
-       .elf_machine = EM_PPC64,
-       .sp = "r1",
-       .link = "lr",
-       .fp_control = {"fpscr"},
-       .aliases = {{"v", "vr"}},
-       .loads_sp = R"(ld\s+r1,[0-9]+\(r([3-9]|[12][0-9]|30)\)|mr\s+r1,r([3-9]|1[0-2])$)",
-       .all_ones = "vrsave"},
+      power("ppc64le", rules::ppc64le_convention, 8, little),
+      power("ppc64", rules::ppc64_convention, 8, big),
+      power("ppc", rules::ppc_convention, 4, big),
+      {.target = "loongarch64",
+       .convention = rules::loongarch64_convention,
+       .elf_machine = EM_LOONGARCH,
+       .sp = "r3",
+       .link = "r1",
+       .fp_control = {"fcsr"},
+       .aliases = {{"tp", "r2"},
+                   {"fp", "r22"},
+                   {"s0", "r23"},
+                   {"s1", "r24"},
+                   {"s2", "r25"},
+                   {"s3", "r26"},
+                   {"s4", "r27"},
+                   {"s5", "r28"},
+                   {"s6", "r29"},
+                   {"s7", "r30"},
+                   {"s8", "r31"},
+                   {"fs0", "f24"},
+                   {"fs1", "f25"},
+                   {"fs2", "f26"},
+                   {"fs3", "f27"},
+                   {"fs4", "f28"},
+                   {"fs5", "f29"},
+                   {"fs6", "f30"},
+                   {"fs7", "f31"}},
+       .loads_sp = R"(ld(ptr)?\.d\s+\$sp,|move\s+\$sp, \$[at][0-9])",
+       // QEMU 7.2 names the files of its description, and then does not serve them.
+       .layout = "r:8:32 orig_a0:8 pc:8 badv:8 f:8:32 fcc:8 fcsr:4"},
+      {.target = "mips64el",
+       .convention = rules::mips64el_convention,
+       .elf_machine = EM_MIPS,
+       .link = "ra",
+       .fp_control = {"fcsr"},
+       .loads_sp = R"(ld\s+sp,|move\s+sp,[atv][0-9])",
+       .layout = "r:8:16 s:8:8 t8:8 t9:8 k:8:2 gp:8 sp:8 fp:8 ra:8 status:8 lo:8 hi:8 badvaddr:8 "
+                 "cause:8 pc:8 f:8:32 fcsr:8 fir:8"},
       {.target = "riscv64",
        .convention = rules::riscv64_convention,
        .elf_machine = EM_RISCV,

@@ -27,21 +27,21 @@ constexpr std::size_t shared_bytes = 256 << 20;
 constexpr std::size_t largest_page = 64 << 10;
 constexpr auto boot_limit = 3min;
 
-const Machine& machine_for(const Target& target) {
-  if (target.machine) return *target.machine;
+const Board& board_for(const Target& target) {
+  if (target.board) return *target.board;
   Words bootable;
   for (const Target& other : all_targets()) {
-    if (other.machine) bootable.push_back(other.name);
+    if (other.board) bootable.push_back(other.name);
   }
   throw InputError(fmt::format("no kernel can be booted for {}, only for: {}", target.name,
                                join(bootable, " ")));
 }
 
 // QEMU would run any bytes as an Arm kernel, and stay silent.
-void require_kernel(const std::string& image, const Target& target, const Machine& machine) {
+void require_kernel(const std::string& image, const Target& target, const Board& board) {
   const std::string start = read_file(image, std::size_t{1} << 30).substr(0, 1024);
   const bool wrapped = start.starts_with("\x1f\x8b") || start.starts_with("\177ELF");
-  if (!wrapped && start.find(machine.image_magic) == std::string::npos) {
+  if (!wrapped && start.find(board.image_magic) == std::string::npos) {
     throw InputError(
         fmt::format("{} is not a Linux image for {}. Give a vmlinuz", image, target.name));
   }
@@ -62,39 +62,28 @@ void build_initramfs(const Target& target, const fs::path& folder) {
 }
 
 // Paths are from the scratch folder, so that no comma in one can be taken for QEMU's.
-Words boot_command(const Machine& machine, const fs::path& image) {
-  Words words = {machine.emulator,
-                 "-nodefaults",
-                 "-no-user-config",
-                 "-nic",
-                 "none",
-                 "-display",
-                 "none",
-                 "-no-reboot",
-                 "-accel",
-                 "tcg",
-                 "-smp",
-                 "2",
-                 "-m",
-                 "1G"};
-  append(words, machine.flags);
+Words boot_command(const Board& board, const fs::path& image) {
+  Words words = {board.emulator, "-nodefaults", "-no-user-config", "-nic", "none", "-display",
+                 "none",         "-no-reboot",  "-accel",          "tcg",  "-smp", "2",
+                 "-m",           "1G"};
+  append(words, board.flags);
   append(words, {"-serial", "unix:console", "-device", "ivshmem-plain,memdev=guests", "-object",
                  fmt::format("memory-backend-file,id=guests,mem-path=guests,share=on,size={}",
                              shared_bytes)});
   // The ciphers' self-tests are much of a boot.
   append(words, {"-kernel", image, "-initrd", "initramfs", "-append",
-                 "console=" + machine.console + " quiet panic=-1 cryptomgr.notests"});
+                 "console=" + board.console + " quiet panic=-1 cryptomgr.notests"});
   return words;
 }
 
 class KernelRunner : public Runner {
  public:
-  KernelRunner(const Target& target, const Machine& machine, const fs::path& image)
-      : emulator_(machine.emulator), multiplexer_(socket()) {
+  KernelRunner(const Target& target, const Board& board, const fs::path& image)
+      : emulator_(board.emulator), multiplexer_(socket()) {
     build_initramfs(target, scratch_.path());
     shared_.open(scratch_.path() / "guests", std::ios::binary);
     show_progress("booting " + image.filename().string());
-    Child& qemu = qemu_.emplace(Invocation{.words = boot_command(machine, fs::absolute(image)),
+    Child& qemu = qemu_.emplace(Invocation{.words = boot_command(board, fs::absolute(image)),
                                            .directory = scratch_.path()});
 
     const Deadline deadline = Clock::now() + boot_limit;
@@ -157,12 +146,12 @@ class KernelRunner : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> kernel_runner(const Target& target, const std::string& image) {
-  const Machine& machine = machine_for(target);
-  require_kernel(image, target, machine);
+  const Board& board = board_for(target);
+  require_kernel(image, target, board);
   Tools tools = tools_for(target, {.compiles = true, .has_own_runner = true});
-  append(tools, {{machine.emulator, {machine.package}}, {"cpio", {"cpio"}}});
+  append(tools, {{board.emulator, {board.package}}, {"cpio", {"cpio"}}});
   require_tools(tools);
-  return std::make_unique<KernelRunner>(target, machine, image);
+  return std::make_unique<KernelRunner>(target, board, image);
 }
 
 }  // namespace xtc::host
