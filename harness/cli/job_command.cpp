@@ -30,7 +30,7 @@ struct Arguments {
 
 Options selection_options(host::Job& job) {
   return {
-      {"--target", &job.targets, "LIST", "Targets, or all. Default: host"},
+      {"--target", &job.targets, "LIST", "Targets, all or extra. Default: host"},
       {"--substrate", &job.substrates, "LIST", "Substrates, peers or manifests. Default: all"},
       {"--poller", &job.pollers, "LIST", "Pollers, or all"},
   };
@@ -73,7 +73,8 @@ Options switch_options(host::SwitchOptions& user) {
 Options running_options(Arguments& arguments) {
   host::Job& job = arguments.job;
   return {
-      {"--runner", &job.runner, "COMMAND", "Run the guests through this, as in 'ssh board'"},
+      {"--runner", &job.runner, "COMMAND",
+       "Run the guests through this: 'ssh board', kernel:IMAGE"},
       {"--time-limit", &job.time_limit_seconds, "SECONDS", "For one check. Default: 10"},
       {"-o,--output", &arguments.output, "FILE", "Write the JSON report; - is standard output"},
       {"-v,--verbose", &arguments.verbose, "", "Print every row, and every command that is run"},

@@ -9,7 +9,7 @@ namespace xtc::cli {
 namespace {
 
 constexpr const char* opening = R"(.SH NAME
-xtcbench \- verify and time context switches on nine targets
+xtcbench \- verify and time context switches on thirteen targets
 .SH SYNOPSIS
 .B xtcbench
 .I command

@@ -68,9 +68,9 @@ if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-host-test
     system/process_test.cpp
-    selection/manifest_test.cpp selection/subjects_test.cpp selection/waiver_test.cpp
+    selection/manifest_test.cpp selection/subjects_test.cpp selection/targets_test.cpp selection/waiver_test.cpp
     toolchain/cache_test.cpp
-    runners/command_runner_test.cpp
+    runners/command_runner_test.cpp runners/kernel/multiplexer_test.cpp
     dialogue/transcript_test.cpp
     plan/plan_test.cpp
     verify/verifier_test.cpp verify/waiving_test.cpp
@@ -78,5 +78,7 @@ if(XTC_BUILD_TESTS)
     measure/noise_test.cpp)
   target_link_libraries(xtc-host-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
   target_compile_options(xtc-host-test PRIVATE -O0 -Wno-missing-field-initializers)
+  set_source_files_properties(runners/kernel/multiplexer_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS XTC_RELAY="$<TARGET_FILE:xtc-relay>")
   add_test(NAME host COMMAND xtc-host-test)
 endif()
