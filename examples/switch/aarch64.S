@@ -8,6 +8,7 @@
         .globl  xtc_context_switch
         .type   xtc_context_switch, %function
 xtc_context_switch:
+        bti     c
         stp     x19, x20, [sp, -176]!
         stp     x21, x22, [sp, 16]
         stp     x23, x24, [sp, 32]
@@ -48,6 +49,7 @@ xtc_context_switch:
         .globl  xtc_context_make
         .type   xtc_context_make, %function
 xtc_context_make:
+        bti     c
         add     x9, x1, x2
         and     x9, x9, -16
         stp     x3, x4, [x9, -176]!     // x19 and x20
@@ -66,3 +68,10 @@ start:
         .cfi_endproc
 
         .section .note.GNU-stack, "", %progbits
+
+// Fit for branch target identification. It signs no return address, and switches no shadow stack.
+        .section .note.gnu.property, "a", %note
+        .balign 8
+        .long   4, 16, 5                // sizes of the name and the rest; NT_GNU_PROPERTY_TYPE_0
+        .asciz  "GNU"
+        .long   0xc0000000, 4, 1, 0     // GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI

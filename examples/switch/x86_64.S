@@ -8,6 +8,7 @@
         .globl  xtc_context_switch
         .type   xtc_context_switch, %function
 xtc_context_switch:
+        endbr64
         pushq   %rbp
         pushq   %rbx
         pushq   %r12
@@ -41,6 +42,7 @@ xtc_context_switch:
         .globl  xtc_context_make
         .type   xtc_context_make, %function
 xtc_context_make:
+        endbr64
         leaq    -64(%rsi,%rdx), %rax
         andq    $-16, %rax
         movl    $0x1f80, (%rax)
@@ -62,3 +64,10 @@ start:
         .cfi_endproc
 
         .section .note.GNU-stack, "", %progbits
+
+// Fit for indirect branch tracking, but not for a shadow stack, which it would have to switch too.
+        .section .note.gnu.property, "a", %note
+        .balign 8
+        .long   4, 16, 5                // sizes of the name and the rest; NT_GNU_PROPERTY_TYPE_0
+        .asciz  "GNU"
+        .long   0xc0000002, 4, 1, 0     // GNU_PROPERTY_X86_FEATURE_1_AND: IBT

@@ -44,6 +44,8 @@ add_library(xtc-host STATIC
   selection/user_switch.cpp selection/waiver.cpp
   toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
   toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
+  toolchain/fact_table.cpp toolchain/inlined_copy.cpp toolchain/inspection.cpp
+  toolchain/switch_tools.cpp toolchain/text_relocations.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
   runners/kernel/kernel_runner.cpp runners/kernel/multiplexer.cpp
   dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp

@@ -1,5 +1,4 @@
-// Gives fiber.h the `xtc` shape. The switch's wrapper must do nothing but pass its arguments on:
-// any register that it saved for itself would be one that fiber_jump could lose unseen.
+// Gives fiber.h the `xtc` shape.
 #include "fiber.h"
 
 const size_t xtc_context_size = sizeof(struct fiber);

@@ -44,3 +44,29 @@ foreach(shape IN LISTS XTC_FOREIGN_SHAPES)
   target_sources(xtc-guest-subject-foreign-${shape} INTERFACE
     subjects/foreign.cpp subjects/${shape}.cpp $<TARGET_OBJECTS:xtc-guest-abi>)
 endforeach()
+
+if(XTC_ARCH MATCHES "^(x86_64|i686)$")
+  set(protection x86)
+elseif(XTC_ARCH STREQUAL "aarch64")
+  set(protection aarch64)
+else()
+  set(protection none)
+endif()
+target_sources(xtc-guest-abi PRIVATE checks/inlined.cpp checks/objects.cpp
+  inlined/trials.cpp objects/facts.cpp objects/protection_${protection}.cpp)
+
+add_library(xtc-guest-no-facts STATIC objects/no_facts.cpp)
+target_link_libraries(xtc-guest-frame INTERFACE xtc-guest-no-facts)
+
+# Linking the substrate would add its assembly a second time.
+foreach(substrate IN LISTS XTC_SUBSTRATES)
+  if(substrate MATCHES "^asm")
+    set(inlined xtc-guest-inlined-${substrate})
+    add_library(${inlined} OBJECT inlined/own_switch.cpp)
+    target_compile_definitions(${inlined} PRIVATE
+      $<TARGET_PROPERTY:xtc-substrate-${substrate},INTERFACE_COMPILE_DEFINITIONS>)
+    target_compile_options(${inlined} PRIVATE -O2 -fno-sanitize=all
+      $<TARGET_PROPERTY:xtc-substrate-${substrate},INTERFACE_COMPILE_OPTIONS>)
+    target_sources(xtc-guest-subject-${substrate} INTERFACE $<TARGET_OBJECTS:${inlined}>)
+  endif()
+endforeach()

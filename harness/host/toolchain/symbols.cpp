@@ -10,10 +10,6 @@
 namespace xtc::host {
 namespace {
 
-bool exports(const Symbols& symbols, const std::string& name) {
-  return symbols.contains(name) && symbols.at(name).global;
-}
-
 // What the user seems to have meant by a symbol that is not exported; empty if nothing is like it.
 std::string near_miss(const std::string& wanted, const Symbols& symbols) {
   if (symbols.contains(wanted)) return ". It is local: make it global, or call it from a wrapper";
@@ -37,6 +33,12 @@ std::string advice_on_naming(const UserSwitch& user, const Symbols& symbols) {
 }
 
 }  // namespace
+
+bool exports(const Symbols& symbols, const std::string& name) {
+  return symbols.contains(name) && symbols.at(name).global;
+}
+
+std::string guest_symbol(const std::string& role) { return "xtc_foreign_" + role; }
 
 Symbols read_symbols(const std::string& listing) {
   enum Column { name, value, letter, type };

@@ -14,6 +14,11 @@ struct Symbol {
 };
 using Symbols = std::map<std::string, Symbol>;
 
+bool exports(const Symbols& symbols, const std::string& name);
+
+// The name under which the guest calls a role.
+std::string guest_symbol(const std::string& role);
+
 // Reads what `nm --defined-only --format=sysv` prints.
 Symbols read_symbols(const std::string& listing);
 

@@ -89,6 +89,19 @@
   constant mutant_alignment, \alignment
   constant mutant_callee_area, \callee_area
   constant mutant_bias, \bias
+#if defined(__ELF__) && (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__))
+  // A property note that claims nothing.
+  .section .note.gnu.property, "a", %note
+  .balign WORD
+  .long 4, 8 + WORD, 5
+  .asciz "GNU"
+#ifdef __aarch64__
+  .long 0xc0000000, 4, 0
+#else
+  .long 0xc0000002, 4, 0
+#endif
+  .balign WORD
+#endif
 #if defined(FAULT_executable_stack)
   .section .note.GNU-stack, "x", %progbits
 #elif defined(__ELF__) && !defined(FAULT_no_stack_note)
