@@ -4,8 +4,8 @@
 #   xtc-guest-peers            the same workloads on other runtimes; host only
 #   link-<shape>.txt           a guest that lacks only a user's switch.
 #                              Finish it, in that folder: c++ switch.o @link-<shape>.txt -o guest
-#   abi/                       the first and the last again, with only the abi/* checks. They have
-#                              no libxtc, and so take seconds to build.
+#   abi/                       xtc-abi-guest-<substrate> and link-<shape>.txt, with only the abi/*
+#                              checks. They have no libxtc, and so take seconds to build.
 #
 # The targets xtc-guests and xtc-abi-guests build the two sets.
 
@@ -48,8 +48,7 @@ function(xtc_add_guests prefix folder)
     add_executable(${guest})
     add_dependencies(${prefix}s ${guest})
     target_link_libraries(${guest} PRIVATE xtc-guest-subject-${kind})
-    set_target_properties(${guest} PROPERTIES
-      OUTPUT_NAME xtc-guest-${kind} RUNTIME_OUTPUT_DIRECTORY ${folder})
+    set_target_properties(${guest} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
     if(kind MATCHES "^foreign-(.*)")
       set_target_properties(${guest} PROPERTIES
         EXCLUDE_FROM_ALL ON OUTPUT_NAME link-${CMAKE_MATCH_1} SUFFIX .txt

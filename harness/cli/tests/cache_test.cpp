@@ -45,9 +45,11 @@ TEST_F(Cache, BuildsOnceAndAgainAfterAnyDamage) {
   std::size_t builds = builds_after_a_pass();
   EXPECT_EQ(builds, 1U);
   for (const std::string damage :
-       {"truncate -s 4096 files/xtc-guest-asm", "cp files/xtc-guest-ucontext files/xtc-guest-asm",
-        "printf x | dd of=files/xtc-guest-asm seek=9000 bs=1 conv=notrunc", "rm files/link-xtc.txt",
-        "chmod -x files/xtc-guest-asm", "rm -r files; touch files", "rmdir checksum-*"}) {
+       {"truncate -s 4096 files/xtc-abi-guest-asm",
+        "cp files/xtc-abi-guest-ucontext files/xtc-abi-guest-asm",
+        "printf x | dd of=files/xtc-abi-guest-asm seek=9000 bs=1 conv=notrunc",
+        "rm files/link-xtc.txt", "chmod -x files/xtc-abi-guest-asm", "rm -r files; touch files",
+        "rmdir checksum-*"}) {
     ASSERT_THAT(outcome("cd a*/xtcbench/guests/aarch64-* && " + damage), StartsWith("exit 0"));
     EXPECT_EQ(builds_after_a_pass(), ++builds) << damage;
   }
@@ -81,8 +83,8 @@ TEST_F(Cache, AnEditedSourceBuildsAgainOnlyTheGuestsThatAreMadeOfIt) {
   write_file(sources / "substrates/selected.hpp", "edited");
   EXPECT_EQ(builds_after_a_pass(), 2U);
 
-  // The abi/* guests stand in for the full ones, so no more is asked of them than to start.
-  build_with("[ $6 = xtc-guests ] && cp -r build/guests/abi/. build/guests");
+  // Only the number of builds matters here, so the full guest is an empty file.
+  build_with("[ $6 = xtc-guests ] && touch build/guests/xtc-guest-asm");
   const std::string full = "--check fiber/interleave";
   sh("rm -r a*; " + verify + full);
   EXPECT_EQ(read("builds").size(), 4U);

@@ -21,7 +21,8 @@ Catalog catalog_of(const Runner& runner, const std::string& guest) {
 
 Catalog host_catalog() {
   const auto describe = [](const std::string& kind) {
-    return catalog_of(*native_runner(), native_guest_folder() / guest_name(host_target(), kind));
+    return catalog_of(*native_runner(),
+                      native_guest_folder() / guest_name(host_target(), kind, GuestSet::full));
   };
   Catalog catalog = describe(host_target().substrates.front());
   append(catalog.workloads, describe("peers").workloads);

@@ -15,10 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Subject::Kind;
 
-std::string own_guest(const Subject& subject) {
-  if (subject.kind == Kind::peer) return guest_name(*subject.target, "peers");
+std::string own_guest(const Subject& subject, GuestSet set) {
+  if (subject.kind == Kind::peer) return guest_name(*subject.target, "peers", set);
   const bool own = subject.kind == Kind::own;
-  return guest_name(*subject.target, own ? subject.substrate : subject.target->substrates.front());
+  return guest_name(*subject.target, own ? subject.substrate : subject.target->substrates.front(),
+                    set);
 }
 
 // Does `work` for each contender. One for which it throws leaves the plan, and the others go on.
@@ -44,7 +45,7 @@ void set_up_all(TargetPlan& plan, const std::string& step, const std::function<v
   }
 }
 
-void describe_users_guest(const Job& job, Contender& contender, const fs::path& folder) {
+void describe_users_guest(const Job& job, Contender& contender, const fs::path& ours) {
   const auto describe = [&] {
     try {
       contender.catalog = Guest(contender.invocation()).describe(job.time_limit());
@@ -57,11 +58,12 @@ void describe_users_guest(const Job& job, Contender& contender, const fs::path& 
   if (!contender.startup_failure) return;
   // The user's code is at fault only if our own guest starts, and theirs then still does not.
   Runner& runner = *contender.runner;
-  contender.catalog = catalog_of(runner, runner.place(folder / own_guest(contender)));
+  contender.catalog = catalog_of(runner, runner.place(ours));
   describe();
 }
 
-void start(const Job& job, const TargetPlan& plan, Contender& contender, const fs::path& folder) {
+// `ours` is a guest of the same set without a user's code.
+void start(const Job& job, const TargetPlan& plan, Contender& contender, const fs::path& ours) {
   // Stackless fibers and the peers share guests.
   const auto first = std::ranges::find(plan.contenders, contender.program, &Contender::program);
   if (&*first != &contender) {
@@ -71,7 +73,7 @@ void start(const Job& job, const TargetPlan& plan, Contender& contender, const f
   }
   contender.placed = plan.runner->place(contender.program);
   if (contender.user) {
-    describe_users_guest(job, contender, folder);
+    describe_users_guest(job, contender, ours);
   } else {
     contender.catalog = catalog_of(*plan.runner, contender.placed);
   }
@@ -144,8 +146,7 @@ void RunPlan::require_no_setup_error() const {
   }
 }
 
-fs::path RunPlan::guest_of(const Contender& contender, const fs::path& folder) {
-  if (!contender.user) return folder / own_guest(contender);
+fs::path RunPlan::link_users_guest(const Contender& contender, const fs::path& folder) {
   // Each link writes the same file.
   const fs::path linked = contender.build->link(folder);
   fs::path guest = scratch_.new_folder() / linked.filename();
@@ -167,10 +168,12 @@ bool RunPlan::prepare(TargetPlan& plan, GuestSet set, std::size_t build_jobs) {
   fs::path folder;
   set_up_all(plan, "build", [&] { folder = plan.guests->folder(set, build_jobs); });
   set_up_each(plan, "build", [&](Contender& contender) {
-    if (needs_it(contender)) contender.program = guest_of(contender, folder);
+    if (!needs_it(contender)) return;
+    contender.program =
+        contender.user ? link_users_guest(contender, folder) : folder / own_guest(contender, set);
   });
   set_up_each(plan, "start", [&](Contender& contender) {
-    if (needs_it(contender)) start(job_, plan, contender, folder);
+    if (needs_it(contender)) start(job_, plan, contender, folder / own_guest(contender, set));
   });
   return needs(plan, set);
 }

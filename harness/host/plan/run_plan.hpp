@@ -47,7 +47,8 @@ class RunPlan {
  private:
   void require_all_tools() const;
   void compile_switches();
-  std::filesystem::path guest_of(const Contender& contender, const std::filesystem::path& folder);
+  std::filesystem::path link_users_guest(const Contender& contender,
+                                         const std::filesystem::path& folder);
 
   const Job& job_;
   Catalog all_offered_;

@@ -27,13 +27,15 @@ void add_size_and_age(Digest& digest, const fs::path& file) {
 // The compiler, the assembler, the linker and the static libraries are upgraded separately.
 void add_toolchain(Digest& digest, const Target& target) {
   const std::string compiler = target.compiler();
-  digest.add(run_tool({{compiler, "--version"}}).output);
+  digest.add(run_tool({target.compile_command({"--version"})}).output);
   add_size_and_age(digest, find_program(compiler).value_or(""));
   const std::string c_library = target.windows ? "libmingwex.a" : "libc.a";
   for (const std::string& question :
        Words{"-print-prog-name=cc1plus", "-print-prog-name=as", "-print-prog-name=ld",
-             "-print-file-name=libstdc++.a", "-print-file-name=" + c_library}) {
-    for (const std::string& file : split(run_tool({{compiler, question}}).output, "\n")) {
+             "-print-file-name=libstdc++.a", "-print-file-name=liburing.a",
+             "-print-file-name=" + c_library}) {
+    for (const std::string& file :
+         split(run_tool({target.compile_command({question})}).output, "\n")) {
       add_size_and_age(digest, file);
     }
   }
@@ -123,8 +125,8 @@ fs::path GuestBuild::folder(GuestSet set, std::size_t jobs) const {
   });
 }
 
-std::string guest_name(const Target& target, const std::string& kind) {
-  return "xtc-guest-" + kind + target.program_suffix();
+std::string guest_name(const Target& target, const std::string& kind, GuestSet set) {
+  return (set == GuestSet::abi ? "xtc-abi-guest-" : "xtc-guest-") + kind + target.program_suffix();
 }
 
 std::string guest_flags(const Target& target) {

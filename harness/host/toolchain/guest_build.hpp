@@ -25,7 +25,7 @@ class GuestBuild {
 };
 
 // `kind` is a substrate, or "peers".
-std::string guest_name(const Target& target, const std::string& kind);
+std::string guest_name(const Target& target, const std::string& kind, GuestSet set);
 
 // What its guests were compiled with.
 std::string guest_flags(const Target& target);
