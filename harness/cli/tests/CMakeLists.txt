@@ -2,7 +2,7 @@
 find_package(GTest REQUIRED)
 add_executable(xtc-cli-test
   cache_test.cpp cross_test.cpp own_switch_test.cpp reports_test.cpp runner_test.cpp session.cpp
-  usage_test.cpp)
+  usage_test.cpp watch_test.cpp)
 target_link_libraries(xtc-cli-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
 target_compile_options(xtc-cli-test PRIVATE -O0)
 target_compile_definitions(xtc-cli-test PRIVATE
@@ -12,7 +12,7 @@ target_compile_definitions(xtc-cli-test PRIVATE
 set_target_properties(xtc-cli-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(xtc-cli-test xtcbench xtc-validate-report)
 
-set(quick_suites Usage OwnSwitch Reports Ssh)
+set(quick_suites Usage OwnSwitch Reports Ssh Watch)
 set(cross_suites Cross Cache Runner)
 foreach(suite IN LISTS quick_suites cross_suites)
   add_test(NAME cli/${suite} COMMAND xtc-cli-test --gtest_filter=${suite}.*)

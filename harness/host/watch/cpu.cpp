@@ -12,10 +12,10 @@ namespace {
 
 std::size_t digits_of(const std::string& name) { return name.find_last_not_of("0123456789") + 1; }
 
+int number_of(const rules::Register& r) { return std::stoi(r.name.substr(digits_of(r.name))); }
+
 // POWER numbers the four-bit fields of its condition register from the top.
-int shift_of_field(const rules::Register& r) {
-  return 28 - 4 * std::stoi(r.name.substr(digits_of(r.name)));
-}
+int shift_of_field(const rules::Register& r) { return 28 - 4 * number_of(r); }
 
 }  // namespace
 
@@ -72,9 +72,12 @@ void Cpu::read_description(const std::string& file) {
 const Cpu::Slot* Cpu::find(const rules::Register& r) const {
   const std::string prefix = r.name.substr(0, digits_of(r.name));
   Words names = {r.role == rules::Role::field ? prefix : r.name};
-  for (const auto& [ours, theirs] : machine_.aliases) {
-    if (ours == r.name) names.push_back(theirs);
-    if (ours == prefix) names.push_back(theirs + r.name.substr(prefix.size()));
+  for (const auto& [ours, theirs, offset] : machine_.aliases) {
+    if (ours == r.name) {
+      names.push_back(theirs);
+    } else if (ours == prefix) {
+      names.push_back(theirs + std::to_string(number_of(r) + offset));
+    }
   }
   for (const std::string& name : names) {
     if (const auto found = slots_.find(name); found != slots_.end()) return &found->second;

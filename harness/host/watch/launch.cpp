@@ -16,7 +16,6 @@
 #include "harness/host/system/interrupt.hpp"
 #include "harness/host/system/spawn.hpp"
 #include "harness/host/watch/module.hpp"
-#include "harness/host/watch/turnstile.hpp"
 #include "harness/utility/error.hpp"
 #include "harness/utility/files.hpp"
 #include "harness/utility/text.hpp"
@@ -98,9 +97,9 @@ Launch::Launch(const Program& program, bool spare_output) {
           .words;
   words.insert(words.end(), program.command.begin() + 1, program.command.end());
   start(words, find_program(words.front()).value_or(""), spare_output);
-  release();
+  gate_ = {};
   connect_to_qemu(socket_path);
-  sweeper_.helper = start_turnstile(pid_);
+  sweeper_.helper = turnstile_.emplace(pid_).helper();
 }
 
 void Launch::start(const Words& words, const std::string& path, bool spare_output) {
@@ -154,6 +153,11 @@ void Launch::connect_to_qemu(const std::string& socket_path) {
       throw InconclusiveError("QEMU " + ending->describe() + " before the program started");
     }
   }
+}
+
+void Launch::expect_resumption() {
+  gate_ = {};
+  if (turnstile_) turnstile_->expect_resumption();
 }
 
 std::string Launch::complaints() const {

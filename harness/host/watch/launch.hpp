@@ -4,6 +4,7 @@
 #include "harness/host/system/process.hpp"
 #include "harness/host/system/scratch.hpp"
 #include "harness/host/watch/machines.hpp"
+#include "harness/host/watch/turnstile.hpp"
 
 namespace xtc::host::watch {
 
@@ -28,8 +29,8 @@ class Launch {
 
   pid_t pid() const { return pid_; }
   Descriptor take_socket() { return std::move(socket_); }
-  // On the host, the stub attaches to a process that waits for this before it executes the program.
-  void release() { gate_ = {}; }
+  // Must come before each request that lets the program run.
+  void expect_resumption();
   // What gdbserver had to say, for when it has gone without cause.
   std::string complaints() const;
 
@@ -49,7 +50,8 @@ class Launch {
   void connect_to_qemu(const std::string& socket_path);
 
   Scratch scratch_;
-  Descriptor gate_;
+  Descriptor gate_;  // the program is executed once this is closed
+  std::optional<Turnstile> turnstile_;
   Descriptor socket_;
   pid_t pid_ = -1;
   Sweeper sweeper_;

@@ -12,6 +12,13 @@ namespace xtc::host::watch {
 
 using rules::Word;
 
+// {"s", "r", 23} says that the convention's s1 is the stub's r24, or the low part of it.
+struct Alias {
+  std::string ours;  // a prefix, or a whole name
+  std::string theirs;
+  int offset = 0;
+};
+
 // Registers have the names that the debugging stub gives them.
 struct Machine {
   const char* target;
@@ -24,8 +31,7 @@ struct Machine {
   const char* sp = "sp";
   const char* link = nullptr;  // holds the return address; null where a call pushes it
   Words fp_control;            // one for each word of an FpSetting
-  // {"v", "vr"} says that the convention's v20 is the stub's vr20, or the low part of it.
-  std::vector<std::pair<std::string, std::string>> aliases{};
+  std::vector<Alias> aliases{};
   // Matches a line of objdump's that loads the stack pointer, other than a function's epilogue.
   const char* loads_sp;
 

@@ -16,6 +16,7 @@ struct Disconnected {};
 namespace signals {
 constexpr int trap = 5;
 constexpr int segv = 11;
+constexpr int first_real_time = 45;
 // SIGILL, SIGTRAP, SIGFPE, SIGBUS and SIGSEGV, which an instruction raises.
 constexpr bool is_fault(int number) {
   return number == 4 || number == trap || number == 8 || number == 10 || number == segv;

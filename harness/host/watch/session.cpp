@@ -32,16 +32,26 @@ struct Thread {
   Departure departure;
   std::optional<Trace> trace;
   Word first_sp = 0;
-  Word stepping_off = 0;    // a breakpoint's address
-  std::deque<int> signals;  // held back while it steps
+  Word stepping_off = 0;  // a breakpoint's address
+  std::deque<int> held;   // signals, which wait while it steps
   bool steps_into_handler = false;
 
   bool steps() const { return trace || stepping_off != 0; }
+  // As in the kernel, only real-time signals pile up.
+  void hold(int signal) {
+    if (signal >= signals::first_real_time || std::ranges::count(held, signal) == 0)
+      held.push_back(signal);
+  }
+  void abandon_trace() {
+    if (trace) trace->abandon();
+    trace.reset();
+  }
 };
 
 struct Routine {
   int traces = 0;
-  bool moves = false;  // it has been seen to go to another stack
+  // It has been seen to return straight from a switch, so none of the program's code runs in it.
+  bool is_bare = false;
 };
 
 class Session {
@@ -64,9 +74,9 @@ class Session {
       if (const char* name = program_.machine->all_ones) cpu_.set(name, ~Word{0});
       load(stop.thread, program_.path);
     }
-    launch_.release();
     do {
       cpu_.flush();
+      launch_.expect_resumption();
       stop = remote_.run(resumption(stop.thread));
       answer(stop);
     } while (!processes_.empty());
@@ -117,8 +127,7 @@ class Session {
 
   void on_signal(const Stop& stop) {
     Thread& thread = threads_[stop.thread];
-    if (!signals::is_fault(stop.signal) || processes_.empty())
-      return thread.signals.push_back(stop.signal);
+    if (!signals::is_fault(stop.signal) || processes_.empty()) return thread.hold(stop.signal);
     remote_.select(stop.thread);
     Process& process = processes_.at(process_of(stop.thread));
     const bool stepped = std::exchange(thread.steps_into_handler, false) || thread.steps();
@@ -129,24 +138,24 @@ class Session {
 
     const Word pc = cpu_.pc();
     if (Call* call = calls_.returning_to(pc)) {
-      end_trace(thread);
+      if (thread.trace && thread.trace->is_in_bare_switch())
+        routines_[call->routine].is_bare = true;
+      thread.trace.reset();
       calls_.finish(*call, std::exchange(thread.departure, {}));
       if (!is_planting()) update_breakpoints(stop.thread);
       return;
     }
     // A thread may report a breakpoint that has been removed since it got there.
     if (stop.signal != signals::trap || (!stepped && !ever_inserted_.contains(pc))) {
-      if (thread.trace) thread.trace->abandon();
-      end_trace(thread);
-      return thread.signals.push_front(stop.signal);
+      thread.abandon_trace();
+      return thread.held.push_front(stop.signal);
     }
 
     const auto found = process.breakpoints.find(pc);
     const bool at_breakpoint = found != process.breakpoints.end();
     const bool at_routine = at_breakpoint && found->second.kind == Breakpoint::Kind::routine;
     if (thread.trace && !thread.trace->step(process.image, at_routine)) {
-      thread.trace->abandon();
-      end_trace(thread);
+      thread.abandon_trace();
     }
     if (at_breakpoint) on_breakpoint(stop.thread, pc, Breakpoint(found->second));
   }
@@ -159,7 +168,7 @@ class Session {
         process.image.follow_loader(cpu_, proc_folder(id) + "/cwd");
         break;
       case Breakpoint::Kind::unwinder:
-        end_trace(thread);
+        thread.abandon_trace();
         calls_.clear_for_unwinding();
         thread.departure = {};
         break;
@@ -183,18 +192,12 @@ class Session {
     // A fiber's saved state may be used again for a new one, which would then start with our
     // setting; a thread's own never is. That the other side has none also makes the two differ.
     const bool is_threads_own = call.sp - thread.first_sp + 4096 < 8192;
-    if (is_traced && is_threads_own && (routine.moves || names_.are_well_known()))
+    if (is_traced && is_threads_own && (routine.is_bare || names_.are_well_known()))
       calls_.plant_fp_control(call);
     thread.departure = {&call, call.given_fp};
     if (!is_traced) return;
     ++routine.traces;
     thread.trace.emplace(cpu_, calls_, outcome_.findings, thread.departure);
-  }
-
-  void end_trace(Thread& thread) {
-    if (thread.trace && thread.trace->has_moved())
-      routines_[thread.departure.call->routine].moves = true;
-    thread.trace.reset();
   }
 
   const Breakpoints& places_in(const Loaded& loaded, bool is_program) {
@@ -253,12 +256,12 @@ class Session {
     for (auto& [id, thread] : threads_) {
       if (thread.steps()) {
         request += ";s:" + id;
-      } else if (id == stopped && !thread.signals.empty()) {
+      } else if (id == stopped && !thread.held.empty()) {
         // A stop delivers one signal, so with more to deliver there must be another stop.
-        thread.steps_into_handler = thread.signals.size() > 1;
+        thread.steps_into_handler = thread.held.size() > 1;
         request += fmt::format(";{}{:02x}:{}", thread.steps_into_handler ? 'S' : 'C',
-                               thread.signals.front(), id);
-        thread.signals.pop_front();
+                               thread.held.front(), id);
+        thread.held.pop_front();
       }
     }
     return request + ";c";

@@ -34,7 +34,7 @@ bool Trace::step(const Image& image, bool at_routine) {
     mover_ = pc_;
     surely_moved_ = sp > call.sp + largest_usual_frame || sp + largest_frame < call.sp;
   }
-  if (!landing_sp_ && has_moved() && is_outside_routine(image, pc)) {
+  if (is_in_bare_switch() && is_outside_routine(image, pc)) {
     abandon();
     landing_sp_ = sp;
     goes_on =

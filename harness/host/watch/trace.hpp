@@ -15,7 +15,8 @@ class Trace {
   bool step(const Image& image, bool at_routine);
   // Before the thread runs freely, unless the call has ended in a watched return.
   void abandon();
-  bool has_moved() const { return mover_ != 0; }
+  // Whether it has gone to another stack, and is still in the function that did so.
+  bool is_in_bare_switch() const { return mover_ != 0 && !landing_sp_; }
 
  private:
   bool is_outside_routine(const Image& image, Word pc) const;

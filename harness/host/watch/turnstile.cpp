@@ -1,50 +1,62 @@
 #include "harness/host/watch/turnstile.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <deque>
-#include <fstream>
+#include <optional>
 
-#include "harness/host/system/descriptor.hpp"
-#include "harness/host/system/words.hpp"
+#include "harness/host/system/interrupt.hpp"
 #include "harness/utility/error.hpp"
 
 namespace xtc::host::watch {
 namespace {
 
-long cpu_ticks(pid_t thread) {
-  std::string line;
-  std::getline(std::ifstream(fmt::format("/proc/{0}/task/{0}/stat", thread)), line);
-  const Words fields = split(line.substr(line.rfind(')') + 1), " ");
-  return fields.size() > 12 ? std::stol(fields[11]) + std::stol(fields[12]) : 0;
+void reply(int descriptor, int error) {
+  if (write(descriptor, &error, sizeof error) < 0) _exit(0);
+}
+
+using std::chrono::nanoseconds;
+
+nanoseconds cpu_time(pid_t process) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
 }
 
 // One thread has the turn. It gives it up when it enters a system call that is not the stub's own,
 // and queues when it leaves the call. So whoever is in the stub is alone there, and no thread waits
 // for another while it has the turn, unless it spins.
-class Turnstile {
+class Scheduler {
  public:
-  explicit Turnstile(pid_t first) : runner_(first) {}
+  Scheduler(pid_t first, int replies) : process_(first), runner_(first), replies_(replies) {}
 
   void run() {
-    sigset_t children;
-    sigemptyset(&children);
-    sigaddset(&children, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &children, nullptr);
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &awaited, nullptr);
+    reply(replies_, 0);
     for (;;) {
       int status = 0;
-      const pid_t thread = waitpid(-1, &status, __WALL | (queue_.empty() ? 0 : WNOHANG));
-      if (thread < 0 && errno != EINTR) return;
-      if (thread > 0) on_event(thread, status);
-      const timespec pause{0, 5'000'000};
-      if (thread == 0 && sigtimedwait(&children, nullptr, &pause) < 0) preempt_if_spinning();
+      const pid_t thread = waitpid(-1, &status, __WALL | WNOHANG);
+      if (thread < 0) return;
+      if (thread > 0) {
+        on_event(thread, status);
+      } else {
+        const timespec pause{0, slice.count()};
+        const int signal = sigtimedwait(&awaited, nullptr, queue_.empty() ? nullptr : &pause);
+        if (signal == SIGUSR1) end_talk();
+        if (signal < 0 && runner_ != 0 && !talking_) preempt_if_spinning();
+      }
       if (runner_ == 0 && !queue_.empty()) {
         runner_ = queue_.front();
         queue_.pop_front();
@@ -56,7 +68,7 @@ class Turnstile {
  private:
   void on_event(pid_t thread, int status) {
     const bool was_preempted = thread == runner_ && std::exchange(preempting_, false);
-    if (thread == runner_) ticks_ = -1;
+    if (thread == runner_) quiet_since_.reset();
     const int event = status >> 16;
     if (!WIFSTOPPED(status)) {
       std::erase(queue_, thread);
@@ -83,6 +95,8 @@ class Turnstile {
       if (socket_ < 0 && number == SYS_sendto) socket_ = descriptor;
       const bool is_talk = descriptor == socket_ &&
                            (number == SYS_read || number == SYS_sendto || number == SYS_recvfrom);
+      // A packet, and not the one byte that acknowledges a request to run.
+      if (is_talk && number == SYS_sendto && call.entry.args[2] > 1) talking_ = true;
       const bool is_malloc = number == SYS_brk || number == SYS_mmap || number == SYS_mprotect;
       if (threaded_ && !is_talk && !is_malloc && thread == runner_) runner_ = 0;
     } else if (thread != runner_) {
@@ -92,50 +106,70 @@ class Turnstile {
     resume(thread);
   }
 
-  // By its own processor time, since a thread that is merely slow may be inside the stub.
+  void end_talk() {
+    if (std::exchange(talking_, false) && threaded_ &&
+        ptrace(PTRACE_INTERRUPT, runner_, 0, 0) == 0) {
+      int status = 0;
+      if (waitpid(runner_, &status, __WALL) > 0) on_event(runner_, status);
+    }
+    reply(replies_, 0);
+  }
+
+  // By processor time, since a thread that is merely slow may be at the door of the stub.
   void preempt_if_spinning() {
-    const long now = cpu_ticks(runner_);
-    if (ticks_ < 0) ticks_ = now;
-    if (preempting_ || now < ticks_ + 2) return;
+    const nanoseconds now = cpu_time(process_);
+    if (!quiet_since_) quiet_since_ = now;
+    if (preempting_ || now - *quiet_since_ < slice) return;
     preempting_ = true;
     ptrace(PTRACE_INTERRUPT, runner_, 0, 0);
   }
 
   void resume(pid_t thread, long signal = 0) const {
-    ptrace(threaded_ || socket_ < 0 ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, signal);
+    const bool is_followed = socket_ < 0 || (threaded_ && !(talking_ && thread == runner_));
+    ptrace(is_followed ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, signal);
   }
 
+  static constexpr nanoseconds slice = std::chrono::milliseconds(1);
+
+  pid_t process_;
   pid_t runner_;
+  int replies_;
   std::deque<pid_t> queue_;
   int socket_ = -1;  // the stub's: the first that QEMU sends on
   bool threaded_ = false;
+  bool talking_ = false;  // the runner is in the stub, where its calls are too many to stop at
   bool preempting_ = false;
-  long ticks_ = -1;  // the runner's, when it was first seen to go without a system call
+  std::optional<nanoseconds> quiet_since_;  // when the runner was first seen to make no system call
 };
 
 }  // namespace
 
-pid_t start_turnstile(pid_t qemu) {
-  Pipe ready;
-  int error = 0;
-  const pid_t helper = fork();
-  if (helper == 0) {
+Turnstile::Turnstile(pid_t qemu) {
+  Pipe replies;
+  helper_ = fork();
+  if (helper_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const int descriptor = dup2(replies.write.get(), 0);
+    closefrom(1);
     const long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC;
-    if (ptrace(PTRACE_SEIZE, qemu, 0, options) != 0 || ptrace(PTRACE_INTERRUPT, qemu, 0, 0) != 0) {
-      error = errno;
-    }
-    if (write(ready.write.get(), &error, sizeof error) > 0 && error == 0) {
-      closefrom(0);
-      Turnstile(qemu).run();
+    if (ptrace(PTRACE_SEIZE, qemu, 0, options) == 0 && ptrace(PTRACE_INTERRUPT, qemu, 0, 0) == 0) {
+      Scheduler(qemu, descriptor).run();
+    } else {
+      reply(descriptor, errno);
     }
     _exit(0);
   }
-  ready.write = {};
-  if (helper < 0 || read(ready.read.get(), &error, sizeof error) < 0) error = errno;
-  if (error != 0)
-    throw InconclusiveError(std::string("cannot trace QEMU: ") + std::strerror(error));
-  return helper;
+  replies_ = std::move(replies.read);
+  int error = errno;
+  replies.write = {};
+  if (read(replies_.get(), &error, sizeof error) > 0 && error == 0) return;
+  throw InconclusiveError(std::string("cannot trace QEMU: ") + std::strerror(error));
+}
+
+void Turnstile::expect_resumption() const {
+  int error = 0;
+  if (kill(helper_, SIGUSR1) != 0 || read(replies_.get(), &error, sizeof error) < 0)
+    throw_if_interrupted();
 }
 
 }  // namespace xtc::host::watch

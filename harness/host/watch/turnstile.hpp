@@ -4,10 +4,23 @@
 
 #include <sys/types.h>
 
+#include "harness/host/system/descriptor.hpp"
+
 namespace xtc::host::watch {
 
-// Returns the helper's process id once it is in place. `qemu` must be waiting for its first packet.
-// The helper ends when `qemu` does, and costs nothing until there is a second thread.
-pid_t start_turnstile(pid_t qemu);
+class Turnstile {
+ public:
+  // `qemu` must be waiting for its first packet. The helper ends when `qemu` does, and costs the
+  // program nothing until it has a second thread.
+  explicit Turnstile(pid_t qemu);
+
+  pid_t helper() const { return helper_; }
+  // Must come before each request that lets the program run.
+  void expect_resumption() const;
+
+ private:
+  pid_t helper_ = -1;
+  Descriptor replies_;
+};
 
 }  // namespace xtc::host::watch

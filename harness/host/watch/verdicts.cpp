@@ -81,7 +81,8 @@ void Verdicts::add_to(report::Report& report, const Program& program, const Find
       {check_names[1], findings.fp_control,
        convention.fp.callee_saved ? Status::fail : Status::warn, findings.fp_switches,
        switches(findings.fp_switches) + " between different settings",
-       "too few switches left a thread's own stack, which is where a setting is planted"},
+       "no setting was planted: that takes a few switches from a thread's own stack, by a routine "
+       "that is not a wrapper"},
       {check_names[2], findings.entry, Status::fail, findings.entries,
        "the stack's alignment in " + counted(findings.entries, "new context"),
        "no new context could be followed to its first call"}};
