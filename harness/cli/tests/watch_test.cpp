@@ -89,6 +89,15 @@ TEST_F(Watch, SeeingNoSwitchIsNoPass) {
               AllOf(StartsWith("exit 3: sum 330"), HasSubstr("of 3 calls")));
 }
 
+// The program need not survive these.
+TEST_F(Watch, NamesAReservedRegisterAndTheDirectionFlag) {
+  build("-DTOUCH=tpidr_el0", "aarch64");
+  EXPECT_THAT(watched("--time-limit 20", 1).checks.at(0).lost, ElementsAre("tpidr_el0"));
+  build("-DFAULT_direction_flag");
+  EXPECT_THAT(watched("--time-limit 20", 1).checks.at(0).message,
+              HasSubstr("direction flag is set"));
+}
+
 TEST_F(Watch, WaivesAndIsStrict) {
   build("-DLOSE=d9 -DFAULT_fp_leak", "aarch64");
   const auto statuses = [&](const std::string& options, int exit) {

@@ -1,7 +1,5 @@
 #include "harness/host/watch/module.hpp"
 
-#include <endian.h>
-
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 #include <filesystem>
@@ -35,10 +33,8 @@ Module::Module(const std::string& path, const Machine& machine)
         name.starts_with(".L")) {
       continue;
     }
-    Word begin = symbol.st_value & ~machine.mode_bits;
-    if (machine.convention().has_function_descriptors && !has_code_at(begin))
-      begin = code_of_descriptor(begin);
-    if (begin == 0 || !has_code_at(begin)) continue;
+    const Word begin = symbol.st_value & ~machine.mode_bits;
+    if (!has_code_at(begin)) continue;
     const Word skipped =
         machine.elf_machine == EM_PPC64 ? PPC64_LOCAL_ENTRY_OFFSET(symbol.st_other) : 0;
     functions_.push_back(
@@ -60,16 +56,6 @@ bool Module::has_code_at(Word address) const {
   return std::ranges::any_of(loads_, [&](const GElf_Phdr& segment) {
     return (segment.p_flags & PF_X) != 0 && address - segment.p_vaddr < segment.p_memsz;
   });
-}
-
-Word Module::code_of_descriptor(Word address) const {
-  std::uint64_t code = 0;
-  for (const GElf_Phdr& segment : loads_) {
-    if (address - segment.p_vaddr >= segment.p_filesz) continue;
-    file_.bytes(segment.p_offset + address - segment.p_vaddr, sizeof code)
-        .copy(reinterpret_cast<char*>(&code), sizeof code);
-  }
-  return be64toh(code);
 }
 
 const Module::Function* Module::function_at(Word address) const {

@@ -34,8 +34,6 @@ class Module {
   Word program_headers() const;
 
  private:
-  Word code_of_descriptor(Word address) const;
-
   std::string path_;
   ElfFile file_;
   std::vector<GElf_Phdr> loads_;

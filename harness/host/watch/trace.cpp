@@ -29,7 +29,7 @@ bool Trace::step(const Image& image, bool at_routine) {
 
   bool goes_on = steps_ < max_steps;
   if (landing_sp_) {
-    goes_on = follow_entry(image, pc, sp, at_routine) && goes_on;
+    goes_on = follow_entry(pc, sp, at_routine) && goes_on;
   } else if (distance(sp, sp_) > largest_usual_frame) {
     mover_ = pc_;
     surely_moved_ = sp > call.sp + largest_usual_frame || sp + largest_frame < call.sp;
@@ -37,8 +37,7 @@ bool Trace::step(const Image& image, bool at_routine) {
   if (is_in_bare_switch() && is_outside_routine(image, pc)) {
     abandon();
     landing_sp_ = sp;
-    goes_on =
-        surely_moved_ && !calls_.is_suspended_near(sp) && follow_entry(image, pc, sp, at_routine);
+    goes_on = surely_moved_ && !calls_.is_suspended_near(sp) && follow_entry(pc, sp, at_routine);
   }
   pc_ = pc;
   sp_ = sp;
@@ -60,7 +59,7 @@ bool Trace::is_outside_routine(const Image& image, Word pc) const {
 
 // A switch may jump to the entry function, or to a trampoline that calls it, and nothing tells the
 // two apart. But the first call on the new stack is aligned only if the entry function was.
-bool Trace::follow_entry(const Image& image, Word pc, Word sp, bool at_routine) {
+bool Trace::follow_entry(Word pc, Word sp, bool at_routine) {
   const Machine& machine = cpu_.machine();
   const bool is_next = pc > pc_ && pc - pc_ <= 4;
   const Word returns_to = (cpu_.link() & ~machine.mode_bits) + machine.return_offset;
@@ -70,9 +69,7 @@ bool Trace::follow_entry(const Image& image, Word pc, Word sp, bool at_routine) 
   // On x86, compilers align less for a direct call of a function that they know needs less.
   if (machine.link == nullptr && !at_routine && is_direct_x86_call(pc)) {
     const rules::StackRules& stack = machine.convention().stack;
-    const bool is_known = image.function_at(pc) != nullptr || machine.word_size == 4;
-    if (is_known &&
-        (rules::misaligned_entry(stack, sp) || rules::misaligned_entry(stack, *landing_sp_)))
+    if (rules::misaligned_entry(stack, sp) || rules::misaligned_entry(stack, *landing_sp_))
       return true;
   }
   judge_entry(sp);

@@ -20,7 +20,7 @@ class Trace {
 
  private:
   bool is_outside_routine(const Image& image, Word pc) const;
-  bool follow_entry(const Image& image, Word pc, Word sp, bool at_routine);
+  bool follow_entry(Word pc, Word sp, bool at_routine);
   bool is_direct_x86_call(Word pc) const;
   void judge_entry(Word sp);
 
