@@ -76,7 +76,7 @@ class InlinedCopy {
         objects.push_back(part.object);
       }
     }
-    const std::string copy = tools_.work / "inlined.o";
+    std::string copy = tools_.work / "inlined.o";
     const Finished linked = tools_.attempt(tools_.partial_link(objects, copy));
     if (!linked.ending.clean()) return error_of(linked);
     // An include guard may have kept a header's implementation out of the merged file.

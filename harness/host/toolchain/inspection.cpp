@@ -126,7 +126,10 @@ class Inspector {
       const std::string twin = tools_.work / "shared.o";
       const Words compile =
           tools_.compiler(part.language, {"-w", "-g0", "-fPIC", "-c", part.source, "-o", twin});
-      if (tools_.attempt(compile).ending.clean()) places = text_relocations(ElfFile(twin), whole_);
+      if (!tools_.attempt(compile).ending.clean()) {
+        return add(Topic::text_relocation, object.name + " (which does not compile with -fPIC)");
+      }
+      places = text_relocations(ElfFile(twin), whole_);
     }
     for (const std::string& place : places)
       add(Topic::text_relocation, object.name + " at " + place);

@@ -11,6 +11,8 @@
 #include "banks.h"
 #include "interface.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses, modernize-use-nullptr): types as arguments, and C */
+
 typedef void* xtci_pointer;
 typedef float xtci_vector __attribute__((__vector_size__(XTC_VECTOR_SIZE)));
 
@@ -32,9 +34,9 @@ typedef float xtci_vector __attribute__((__vector_size__(XTC_VECTOR_SIZE)));
 #define XTC_IN_NOTES(code) \
   ".section .rdata$xtci_notes, \"dr\"\n" code "\n.section .text$xtci_callers, \"x\"\n"
 #endif
-#define XTC_BEGIN_NOTES(name)                                                                \
-  __asm__ __volatile__(XTC_IN_NOTES(".ifndef xtci_notes_" #name "\nxtci_notes_" #name ":\n." \
-                                                                                      "endif"))
+#define XTC_LABEL_ONCE(label) ".ifndef " label "\n" label ":\n.endif"
+#define XTC_BEGIN_NOTES(name) \
+  __asm__ __volatile__(XTC_IN_NOTES(XTC_LABEL_ONCE("xtci_notes_" #name)))
 #define XTC_NOTE(text) XTC_IN_NOTES(".ascii \"" text "\"")
 #define XTC_END_NOTES() __asm__ __volatile__(XTC_IN_NOTES(".byte 0"))
 #define XTC_DECLARE_NOTES(name) extern const char xtci_notes_##name[] __asm__("xtci_notes_" #name)
@@ -80,11 +82,9 @@ typedef float xtci_vector __attribute__((__vector_size__(XTC_VECTOR_SIZE)));
   }
 
 /* F(variable, ...) for each value. */
-#define XTC_EIGHT(F, v, t, m, c, o)                                               \
-  F(v##0, t, m, c, o)                                                             \
-  F(v##1, t, m, c, o)                                                             \
-  F(v##2, t, m, c, o) F(v##3, t, m, c, o) F(v##4, t, m, c, o) F(v##5, t, m, c, o) \
-      F(v##6, t, m, c, o) F(v##7, t, m, c, o)
+#define XTC_TWO(F, v, t, m, c, o) F(v##0, t, m, c, o) F(v##1, t, m, c, o)
+#define XTC_FOUR(F, v, t, m, c, o) XTC_TWO(F, v##0, t, m, c, o) XTC_TWO(F, v##1, t, m, c, o)
+#define XTC_EIGHT(F, v, t, m, c, o) XTC_FOUR(F, v##0, t, m, c, o) XTC_FOUR(F, v##1, t, m, c, o)
 #define XTC_EACH_1(F, t, m, c, o) F(xtci_a0, t, m, c, o)
 #define XTC_EACH_8(F, t, m, c, o) XTC_EIGHT(F, xtci_a, t, m, c, o)
 #define XTC_EACH_16(F, t, m, c, o) XTC_EACH_8(F, t, m, c, o) XTC_EIGHT(F, xtci_b, t, m, c, o)
@@ -94,9 +94,11 @@ typedef float xtci_vector __attribute__((__vector_size__(XTC_VECTOR_SIZE)));
 #define XTC_DECLARE(value, type, moves, constraint, operand) \
   type value;                                                \
   __attribute__((__unused__)) type value##_right;
+/* An addition may set the flags, so none stands between a value and the switch. */
 #define XTC_LOAD(value, type, moves, constraint, operand) \
   xtci_slot = xtci_next_in;                               \
-  moves##_LOAD(value, type, constraint) xtci_next_in = xtci_slot + xtci_slot_size;
+  xtci_next_in = xtci_slot + xtci_slot_size;              \
+  moves##_LOAD(value, type, constraint)
 #define XTC_STORE(value, type, moves, constraint, operand) \
   xtci_slot = xtci_next_out;                               \
   moves##_STORE(value, type, constraint, operand) xtci_next_out = xtci_slot + xtci_slot_size;
@@ -191,3 +193,4 @@ static const struct xtci_caller xtci_caller_list[] = {
 const struct xtc_inlined_switch xtc_inlined = {xtci_context_bytes, xtci_adopt_thread,
                                                xtci_make_context, xtci_find_missing_extension,
                                                xtci_caller_list};
+/* NOLINTEND(bugprone-macro-parentheses, modernize-use-nullptr) */

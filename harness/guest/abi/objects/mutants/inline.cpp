@@ -1,2 +1,2 @@
 // The same as C++.
-#include "inline.c"
+#include "inline.c"  // NOLINT(bugprone-suspicious-include)

@@ -1,4 +1,7 @@
 // libxtc's `asm` substrate in the `xtc` shape, so that its objects can be judged like a user's.
+#ifndef XTC_ASM_PORT_HEADER
+#define XTC_ASM_PORT_HEADER "substrates/asm/x86_64/port.hpp"
+#endif
 #include "substrates/asm/asm.hpp"
 
 using xtc::substrates::Asm;
