@@ -30,22 +30,28 @@ function(xtc_set_library_properties target)
 endfunction()
 
 set(scheduler_sources
-  budget.cpp capacity.cpp loop.cpp loop_api.cpp
+  cycle.cpp event_pump.cpp loop.cpp loop_api.cpp runner.cpp thread_setup.cpp
   fibers/overflow.cpp
-  mail/inbox.cpp mail/routing.cpp
-  tasks/await.cpp tasks/cancel.cpp tasks/join.cpp tasks/lifecycle.cpp tasks/step.cpp
-  tasks/storage.cpp tasks/wakers.cpp
-  timers/callbacks.cpp timers/timer_queue.cpp)
+  remote/inbox.cpp remote/routing.cpp
+  tasks/cancel.cpp tasks/deadlines.cpp tasks/lifecycle.cpp tasks/storage.cpp tasks/wind_down.cpp
+  timers/callbacks.cpp timers/timer_queue.cpp
+  wait/children.cpp wait/join.cpp wait/park.cpp wait/queue.cpp wait/selection.cpp wait/step.cpp
+  wait/thread_parker.cpp wait/wait.cpp wait/wakers.cpp)
 list(TRANSFORM scheduler_sources PREPEND scheduler/)
 set(runtime_sources
-  base/basics.cpp base/exceptions.cpp
+  base/basics.cpp base/biased_lock.cpp base/exceptions.cpp base/lifetime.cpp base/spin_lock.cpp
+  base/threads.cpp
   memory/stack_pool.cpp
   ${scheduler_sources}
-  process/mailbox.cpp process/process.cpp process/ties.cpp process/wait_fd.cpp
-  threads/blocking.cpp threads/executor.cpp threads/executor_api.cpp)
-set(reactor_sources reactor/bare_poller.cpp reactor/reactor.cpp)
-set(transfer_sources io/api.cpp io/drivers.cpp io/operation.cpp io/socket.cpp)
-add_library(xtc-core OBJECT ${runtime_sources} ${reactor_sources} ${transfer_sources}
+  threads/blocking.cpp threads/blocking_pool.cpp threads/executor.cpp threads/executor_api.cpp
+  threads/sharing.cpp)
+set(sync_sources
+  process/mailbox.cpp process/process.cpp process/ties.cpp
+  sync/channel.cpp sync/condition.cpp sync/group.cpp sync/local.cpp sync/mutex.cpp
+  sync/semaphore.cpp)
+set(reactor_sources reactor/bare_poller.cpp reactor/descriptors.cpp reactor/reactor.cpp)
+set(transfer_sources io/api.cpp io/descriptor_wait.cpp io/operation.cpp io/socket.cpp)
+add_library(xtc-core OBJECT ${runtime_sources} ${sync_sources} ${reactor_sources} ${transfer_sources}
   memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp
   system/${system}.cpp system/network.cpp)
 target_link_libraries(xtc-core PUBLIC Threads::Threads PRIVATE xtc-api)
@@ -60,6 +66,7 @@ xtc_set_library_properties(xtc-core)
 option(XTC_UNITY "Compile groups of sources as one unit; linters need it off" ON)
 set_target_properties(xtc-core PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
+set_source_files_properties(${sync_sources} PROPERTIES UNITY_GROUP sync)
 set_source_files_properties(${reactor_sources} PROPERTIES UNITY_GROUP reactor)
 # A transfer inlines all the way down to its system call; io/api.cpp says why.
 set_source_files_properties(${transfer_sources} system/posix.cpp PROPERTIES UNITY_GROUP transfer)
@@ -109,8 +116,9 @@ endif()
 if(XTC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   add_executable(xtc-core-test
-    io/forecast_test.cpp memory/handle_pool_test.cpp scheduler/timers/timer_queue_test.cpp
-    memory/pages_${system}.cpp scheduler/timers/timer_queue.cpp)
-  target_link_libraries(xtc-core-test PRIVATE GTest::gtest_main)
+    memory/handle_pool_test.cpp scheduler/timers/timer_queue_test.cpp
+    base/exceptions.cpp base/lifetime.cpp base/spin_lock.cpp memory/pages_${system}.cpp
+    scheduler/timers/timer_queue.cpp)
+  target_link_libraries(xtc-core-test PRIVATE xtc-api GTest::gtest_main)
   add_test(NAME core-structures COMMAND xtc-core-test)
 endif()

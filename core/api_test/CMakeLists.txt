@@ -21,8 +21,7 @@ function(xtc_await_test name awaited)
 endfunction()
 
 xtc_await_test(takes-a-task "xtc::spawn(other())")
+xtc_await_test(takes-a-call "other()")
 xtc_await_test(refuses-a-foreign-awaitable "std::suspend_always{}")
-xtc_await_test(refuses-an-unspawned-coroutine "other()")
-set_tests_properties(closed-list-refuses-a-foreign-awaitable
-  closed-list-refuses-an-unspawned-coroutine PROPERTIES PASS_REGULAR_EXPRESSION
+set_tests_properties(closed-list-refuses-a-foreign-awaitable PROPERTIES PASS_REGULAR_EXPRESSION
   "error: static assertion failed[^\n]*yield[^\n]*sleep_for[^\n]*after[^\n]*read[^\n]*writable[^\n]*Task")

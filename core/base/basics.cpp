@@ -22,6 +22,7 @@ const char* xtc_strerror(int code) {
     case XTC_E_VERSION: return "version mismatch";
     case XTC_E_ABORTED: return "cancelled";
     case XTC_E_IO: return "input/output error";
+    case XTC_E_CLOSED: return "the channel is closed";
     default: return "unknown error";
   }
 }

@@ -3,6 +3,7 @@
 #include <xtc/error.hpp>
 
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 
 // Every Itanium runtime exports this, but only libstdc++'s <cxxabi.h> declares it.
@@ -15,6 +16,11 @@ namespace xtc::core {
 
 ExceptionState& ExceptionState::of_this_thread() {
   return *reinterpret_cast<ExceptionState*>(__cxxabiv1::__cxa_get_globals());
+}
+
+void die(const char* cause) noexcept {
+  std::fprintf(stderr, "xtc: %s\n", cause);
+  std::abort();
 }
 
 void report_exception(const char* where) noexcept {

@@ -22,6 +22,9 @@ struct ExceptionState {
 // Called in a handler. Says on standard error what left `where`, unless it is a cancel.
 void report_exception(const char* where) noexcept;
 
+// For misuse that cannot be answered with an error. Says why on standard error, and aborts.
+[[noreturn]] void die(const char* cause) noexcept;
+
 // Calls user code that must not take the loop down. False if it threw.
 template <class F>
 [[gnu::always_inline]] inline bool call_contained(const char* where, F function) {

@@ -31,7 +31,7 @@ inline bool thread() { return __tsan_switch_to_fiber != nullptr; }
 inline bool any() { return address() || thread(); }
 
 // A stack as the sanitizers know it.
-struct Place {
+struct StackInfo {
   const void* base = nullptr;
   std::size_t size = 0;
   void* tsan_fiber = nullptr;
@@ -41,19 +41,19 @@ inline void* current_fiber() { return thread() ? __tsan_get_current_fiber() : nu
 inline void* create_fiber() { return thread() ? __tsan_create_fiber(0) : nullptr; }
 
 // The frames that never returned would leave their poison for the stack's next fiber.
-inline void destroy_fiber(const Place& place) {
-  if (address()) __asan_unpoison_memory_region(place.base, place.size);
-  if (thread()) __tsan_destroy_fiber(place.tsan_fiber);
+inline void destroy_fiber(const StackInfo& stack) {
+  if (address()) __asan_unpoison_memory_region(stack.base, stack.size);
+  if (thread()) __tsan_destroy_fiber(stack.tsan_fiber);
 }
 
 // Comes right before a switch, in the same function. `fake_stack` is null on a fiber's last switch.
-[[gnu::always_inline]] inline void depart(void** fake_stack, const Place& to) {
+[[gnu::always_inline]] inline void depart(void** fake_stack, const StackInfo& to) {
   if (address()) __sanitizer_start_switch_fiber(fake_stack, to.base, to.size);
   if (thread()) __tsan_switch_to_fiber(to.tsan_fiber, 0);
 }
 
 // Comes right after, and learns the bounds of the stack that was left.
-inline void arrive(void* fake_stack, Place& from) {
+inline void arrive(void* fake_stack, StackInfo& from) {
   if (address()) __sanitizer_finish_switch_fiber(fake_stack, &from.base, &from.size);
 }
 

@@ -18,10 +18,17 @@ XTC_API int xtc_async(xtc_loop_t* loop, xtc_coro_fn fn, void* arg, xtc_task_t** 
 XTC_API int xtc_async_with(xtc_loop_t* loop, xtc_coro_fn fn, void* arg, void (*on_end)(void* arg),
                            xtc_task_t** out);
 
+/* The same with options, which may be null. */
+XTC_API int xtc_async_opts(xtc_loop_t* loop, xtc_coro_fn fn, void* arg, void (*on_end)(void* arg),
+                           const xtc_spawn_opts_t* opts, xtc_task_t** out);
+
 /* Waits for a task of any kind on any loop; `result` may be null. A fiber suspends. Thread code
  * drives the task's loop or executor until the task ends, or blocks if another thread runs it.
- * XTC_E_ABORTED: it was cancelled. XTC_E_INTERNAL: it threw. XTC_E_AGAIN: the loop was stopped. */
+ * XTC_E_ABORTED: it was cancelled. XTC_E_INTERNAL: it threw. XTC_E_AGAIN: the loop was stopped.
+ * XTC_E_INVAL: the loop is idle, and has fibers that started on another thread. */
 XTC_API int xtc_await(xtc_task_t* task, intptr_t* result);
+/* Ends with XTC_OK when the task has ended, however it has. */
+XTC_API xtc_case_t xtc_on_end(xtc_task_t* task);
 
 /* 1 if the task has ended, 0 if not, or XTC_E_INVAL. Any thread. */
 XTC_API int xtc_task_done(xtc_task_t* task);
@@ -40,10 +47,15 @@ XTC_API int xtc_park(int64_t timeout);
  * another thread it reaches a busy loop within 64 switches. */
 XTC_API int xtc_cancel(xtc_task_t* task);
 
+/* Cancels the task and waits for its end, for a caller whose memory it may be using. Nothing
+ * interrupts this, and it works everywhere: a step task or a timer's callback runs the loop from
+ * within. An await that would make this a deadlock fails with XTC_E_DEADLK. */
+XTC_API int xtc_cancel_and_wait(xtc_task_t* task);
+
 /* 1 if the task was cancelled before it ended, else 0. */
 XTC_API int xtc_cancelled(xtc_task_t* task);
 
-/* 1 if a cancel would end the running task at its next wait, else 0. */
+/* 1 if a cancel or an xtc_with_timeout would end the caller at its next wait, else 0. */
 XTC_API int xtc_cancel_due(void);
 
 /* Between the two, waits run their course. A cancel takes effect at the first wait after the
@@ -55,8 +67,8 @@ XTC_API int xtc_cancel_allow(void);
  * function has returned or unwound, so `arg` must not point to its locals. */
 XTC_API int xtc_defer(void (*fn)(void* arg), void* arg);
 
-/* The usable stack of fibers spawned from now on, by the whole process. 64 KiB at first;
- * XTC_E_INVAL below 16 KiB and XTC_E_RANGE above 1 GiB. */
+/* The usable stack of fibers spawned from now on, by the whole process. At first it is
+ * 256 KiB, or 64 KiB on a 32-bit target. XTC_E_INVAL below 16 KiB and XTC_E_RANGE above 1 GiB. */
 XTC_API size_t xtc_stack_size(void);
 XTC_API int xtc_set_stack_size(size_t bytes);
 

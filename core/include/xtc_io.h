@@ -26,7 +26,8 @@ struct sockaddr;
 
 /* Raw descriptors. They may be in blocking mode, and a plain close is safe. */
 
-/* Returns once it has any bytes. End of file is XTC_OK with *done == 0. */
+/* Returns once it has any bytes. End of file is XTC_OK with *done == 0, so a `size` of 0 is
+ * XTC_E_INVAL. */
 XTC_API int xtc_read(int fd, void* buf, size_t size, size_t* done, int64_t timeout_ns);
 /* Sends all, and never raises SIGPIPE. *done, if not null, counts what went even on failure. */
 XTC_API int xtc_write(int fd, const void* buf, size_t size, size_t* done, int64_t timeout_ns);
@@ -34,12 +35,11 @@ XTC_API int xtc_write(int fd, const void* buf, size_t size, size_t* done, int64_
 XTC_API int xtc_accept(int fd, int* client, int64_t timeout_ns);
 /* After a timeout or a failure, close the socket. */
 XTC_API int xtc_connect(int fd, const struct sockaddr* address, size_t size, int64_t timeout_ns);
-/* Closes, and ends every wait on `fd` in the caller's loop with EBADF. */
+/* Closes, and ends every wait on `fd` with EBADF, on any loop or thread. */
 XTC_API int xtc_close(int fd);
 
-/* Owned sockets: the fast way, since they stay registered between waits. A socket is bound to the
- * loop that last read, wrote or accepted with it. While that loop runs, any other loop or thread
- * gets XTC_E_INVAL. So does everybody once the socket is closed. */
+/* Owned sockets: the fast way, since they stay registered between waits. Any loops and threads may
+ * use one, also at the same time. Once it is closed, its handle gives XTC_E_INVAL. */
 
 typedef struct xtc_socket xtc_socket_t;
 
@@ -57,12 +57,14 @@ XTC_API int xtc_socket_write(xtc_socket_t* socket, const void* buf, size_t size,
                              int64_t timeout_ns);
 /* Ends the sending direction: the peer reads end of file. */
 XTC_API int xtc_socket_shutdown(xtc_socket_t* socket);
-/* For options, addresses and waits. Do not read from it or close it. */
+/* The library keeps no bytes of its own, so the descriptor may be read or lent. Do not close it. */
 XTC_API int xtc_socket_fd(const xtc_socket_t* socket);
 /* The local port. */
 XTC_API int xtc_socket_port(const xtc_socket_t* socket, uint16_t* port);
-/* Frees the socket from its loop, so that another may take it. No byte is lost. */
+/* Takes the socket off the running loop's poller until it is next waited for there. */
 XTC_API int xtc_socket_unbind(xtc_socket_t* socket);
+/* As xtc_socket_close, but it leaves the descriptor open, non-blocking and the caller's. */
+XTC_API int xtc_socket_release(xtc_socket_t* socket, int* fd);
 /* Ends every wait on the socket with EBADF, closes it and frees the handle. Never suspends. */
 XTC_API int xtc_socket_close(xtc_socket_t* socket);
 
@@ -106,6 +108,9 @@ static inline xtc_io_request_t xtc_io_request(xtc_io_op_t op, int fd, xtc_socket
   return request;
 }
 
+/* The request as a case, whose wait gives the timeout. */
+XTC_API xtc_case_t xtc_on_io(xtc_io_request_t* request);
+
 /* XTC_TASK_DONE, an error, or XTC_TASK_PENDING: return that, and call again in the next step. */
 XTC_API int xtc_io_step(xtc_task_t* self, xtc_io_request_t* request);
 /* Withdraws a pending request, as a task must if it ends early. Harmless on any other. */
@@ -127,6 +132,8 @@ XTC_API int xtc_io_init_with(xtc_io_t** out, const char* poller);
 XTC_API int xtc_io_fini(xtc_io_t* io);
 /* The poller that xtc_io_init and xtc_loop_init would take now, or "none" if they would fail. */
 XTC_API const char* xtc_io_backend_name(void);
+/* The names that a poller may have, on any system, best first; null past the last. */
+XTC_API const char* xtc_io_backend_at(size_t index);
 /* Delete a descriptor before closing it. */
 XTC_API int xtc_io_reg_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag);
 XTC_API int xtc_io_mod_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag);

@@ -3,6 +3,7 @@
 #define XTC_LOOP_H
 
 #include "xtc.h"
+#include "xtc_wait.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +34,9 @@ XTC_API int xtc_loop_stop(xtc_loop_t* loop);
 XTC_API size_t xtc_loop_live(const xtc_loop_t* loop);
 XTC_API const char* xtc_loop_poller(const xtc_loop_t* loop);
 
+/* The name that the running task was spawned with, or "". */
+XTC_API const char* xtc_task_name(void);
+
 /* The loop and the task that are running the caller, or null. */
 XTC_API xtc_loop_t* xtc_loop_current(void);
 XTC_API xtc_task_t* xtc_task_current(void);
@@ -51,6 +55,16 @@ XTC_API int xtc_task_spawn(xtc_loop_t* loop, xtc_task_fn step, void* user, xtc_t
 /* The same, and on_end(user) is called once the task has ended, even if it never started. */
 XTC_API int xtc_task_spawn_with(xtc_loop_t* loop, xtc_task_fn step, void* user,
                                 void (*on_end)(void* user), xtc_task_t** out);
+
+typedef struct xtc_spawn_opts {
+  const char* name;  /* for messages and debuggers; its first 31 bytes are copied; may be null */
+  size_t stack_size; /* a fiber's; 0 means xtc_stack_size() */
+} xtc_spawn_opts_t;
+
+/* The same with options, which may be null. */
+XTC_API int xtc_task_spawn_opts(xtc_loop_t* loop, xtc_task_fn step, void* user,
+                                void (*on_end)(void* user), const xtc_spawn_opts_t* opts,
+                                xtc_task_t** out);
 
 /* What a step that returns XTC_TASK_PENDING waits for. It may park on one of each kind: the first
  * to fire schedules the next step, and the others are withdrawn. */
@@ -73,10 +87,15 @@ XTC_API int xtc_task_waker(xtc_task_t* task, xtc_waker_t* out);
  * the next park; several count as one. Waking a finished task is XTC_OK. */
 XTC_API int xtc_waker_wake(const xtc_waker_t* waker);
 
-/* Calls fn(user) from the loop, once, no sooner than `ns` from now. `out` may be null. Both calls
- * are XTC_E_INVAL while another thread runs the loop. Cancelling a spent timer is XTC_OK. */
+/* As xtc_park. */
+XTC_API xtc_case_t xtc_on_wake(void);
+
+/* Calls fn(user) from the loop, once, no sooner than `ns` from now. `out` may be null. It is
+ * XTC_E_INVAL while another thread runs the loop. */
 XTC_API int xtc_timer_set(xtc_loop_t* loop, int64_t ns, void (*fn)(void* user), void* user,
                           xtc_timer_t** out);
+/* Any thread. On return the call will not begin, and is not running on another thread. A spent
+ * timer is XTC_OK. */
 XTC_API int xtc_timer_cancel(xtc_timer_t* timer);
 
 #ifdef __cplusplus

@@ -38,6 +38,11 @@ XTC_API int xtc_proc_spawn_with(xtc_loop_t* loop, xtc_proc_fn fn, void* arg,
                                 void (*on_end)(void* arg), const xtc_proc_opts_t* opts,
                                 xtc_pid_t* out);
 
+/* The same for a process that is a step task. */
+XTC_API int xtc_proc_spawn_step(xtc_loop_t* loop, xtc_task_fn step, void* user,
+                                void (*on_end)(void* user), const xtc_proc_opts_t* opts,
+                                xtc_pid_t* out);
+
 /* XTC_PID_NONE outside a process. */
 XTC_API xtc_pid_t xtc_self(void);
 
@@ -54,6 +59,9 @@ XTC_API int xtc_proc_wait_fd(int fd, uint32_t interest, int64_t timeout, uint32_
 /* Copies the message. XTC_E_AGAIN: the mailbox is full. XTC_E_INVAL: the process has ended. Any
  * thread; one sender's messages arrive in order. */
 XTC_API int xtc_send(xtc_pid_t to, const void* data, size_t size);
+/* The same, but it waits for room. */
+XTC_API int xtc_send_wait(xtc_pid_t to, const void* data, size_t size, int64_t timeout);
+XTC_API xtc_case_t xtc_on_room(xtc_pid_t to, const void* data, size_t size);
 
 /* Takes the oldest message, which the caller frees with xtc_free. `size` may be null. */
 XTC_API int xtc_recv(void** out, size_t* size, int64_t timeout);
@@ -62,6 +70,8 @@ XTC_API int xtc_recv(void** out, size_t* size, int64_t timeout);
 typedef int (*xtc_match_fn)(const void* data, size_t size, void* user);
 XTC_API int xtc_recv_match(xtc_match_fn match, void* user, void** out, size_t* size,
                            int64_t timeout);
+/* Either of the two: `match` may be null. */
+XTC_API xtc_case_t xtc_on_message(xtc_match_fn match, void* user, void** out, size_t* size);
 
 typedef struct xtc_msg {
   void* data;
@@ -74,8 +84,8 @@ XTC_API int xtc_recv_correlate(const void* prefix, size_t prefix_size, int n, xt
                                int* got, int64_t timeout);
 
 /* A process's exit reason is 0 if it returned, XTC_E_INTERNAL if it threw, XTC_E_ABORTED if it was
- * cancelled, or what is given here. xtc_exit_self unwinds, and returns only outside a process;
- * xtc_exit_pid cancels, from any thread. */
+ * cancelled, or what is given here. xtc_exit_self unwinds a fiber, and ends a step task at its next
+ * wait; xtc_exit_pid cancels, from any thread. */
 XTC_API int xtc_exit_self(int reason);
 XTC_API int xtc_exit_pid(xtc_pid_t pid, int reason);
 

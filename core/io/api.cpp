@@ -1,14 +1,26 @@
 // The C calls on descriptors and sockets. Those that may wait describe a request and perform it.
 #include <xtc_io.h>
 
-#include "core/io/drivers.hpp"
+#include "core/io/operation.hpp"
 #include "core/io/socket.hpp"
-#include "core/scheduler/loop.hpp"
+#include "core/scheduler/wait/park.hpp"
+#include "core/scheduler/wait/step.hpp"
 #include "core/system/network.hpp"
 
 using namespace xtc::core;
 
 namespace {
+
+int perform(xtc_io_request_t& request) {
+  return wait_inline<Operation>(request.timeout_ns, &request);
+}
+
+int dispose_of(const xtc_socket_t* socket, Disposal disposal) {
+  OpenFile file;
+  int status = XTC_E_INVAL;
+  if (find_socket(socket, file)) give_up(file, disposal, status);
+  return status;
+}
 
 int read_from(int fd, xtc_socket_t* socket, void* buf, size_t size, size_t* done, int64_t timeout) {
   if (done == nullptr) return XTC_E_INVAL;
@@ -72,8 +84,11 @@ int xtc_connect(int fd, const sockaddr* address, size_t size, int64_t timeout_ns
 
 int xtc_close(int fd) {
   if (fd < 0) return XTC_E_INVAL;
-  if (Loop* loop = current_loop()) loop->reactor().forget(fd);
-  return system::close_descriptor(fd);
+  OpenFile file;
+  // A number that the library has never met has no waits.
+  if (DescriptorState::find(fd) == nullptr) return system::close_descriptor(fd);
+  int status = find_descriptor(fd, file);
+  return give_up(file, Disposal::close, status) ? status : system::failure_with(EBADF);
 }
 
 int xtc_socket_adopt(int fd, xtc_socket_t** out) {
@@ -82,7 +97,7 @@ int xtc_socket_adopt(int fd, xtc_socket_t** out) {
   bool is_stream = false;
   int status = network::is_stream(fd, is_stream);
   if (status == XTC_OK) status = system::prepare_socket(fd);
-  return status == XTC_OK ? Socket::create(fd, is_stream, *out) : status;
+  return status == XTC_OK ? adopt_socket(fd, is_stream, *out) : status;
 }
 
 int xtc_socket_listen(const char* address, uint16_t port, xtc_socket_t** out) {
@@ -91,7 +106,7 @@ int xtc_socket_listen(const char* address, uint16_t port, xtc_socket_t** out) {
   int fd = -1;
   int status = network::listen_on(address, port, fd);
   if (status != XTC_OK) return status;
-  status = Socket::create(fd, true, *out);
+  status = adopt_socket(fd, true, *out);
   if (status != XTC_OK) network::discard(fd);
   return status;
 }
@@ -119,33 +134,61 @@ int xtc_socket_accept(xtc_socket_t* listener, xtc_socket_t** out, int64_t timeou
   return write_to(-1, socket, buf, size, done, timeout_ns);
 }
 
-int xtc_socket_shutdown(xtc_socket_t* socket) {
-  Socket* found = Socket::find(socket);
-  const int status = found != nullptr ? found->bind(current_loop()) : XTC_E_INVAL;
-  if (status != XTC_OK) return status;
-  found->finish_sending();
-  return network::end_sending(found->descriptor().fd);
-}
+int xtc_socket_shutdown(xtc_socket_t* socket) { return with_socket(socket, network::end_sending); }
 
 int xtc_socket_fd(const xtc_socket_t* socket) {
-  const Socket* found = Socket::find(socket);
-  return found != nullptr ? found->descriptor().fd : -1;
+  OpenFile file;
+  return find_socket(socket, file) ? file.fd : -1;
 }
 
 int xtc_socket_port(const xtc_socket_t* socket, uint16_t* port) {
-  const int fd = xtc_socket_fd(socket);
-  return fd >= 0 && port != nullptr ? network::local_port(fd, *port) : XTC_E_INVAL;
+  if (port == nullptr) return XTC_E_INVAL;
+  return with_socket(socket, [port](int fd) { return network::local_port(fd, *port); });
 }
 
 int xtc_socket_unbind(xtc_socket_t* socket) {
-  Socket* found = Socket::find(socket);
-  return found != nullptr ? found->bind(nullptr) : XTC_E_INVAL;
+  return with_socket(socket, [](int fd) {
+    if (Loop* loop = current_loop()) loop->events.reactor().stop_watching(fd);
+    return XTC_OK;
+  });
 }
 
-int xtc_socket_close(xtc_socket_t* socket) {
-  const int status = xtc_socket_unbind(socket);
-  if (status != XTC_OK) return status;
-  // A socket that was never bound may still have waits on its descriptor.
-  if (Loop* loop = current_loop()) loop->reactor().forget(xtc_socket_fd(socket));
-  return Socket::close(socket);
+int xtc_socket_release(xtc_socket_t* socket, int* fd) {
+  if (fd == nullptr) return XTC_E_INVAL;
+  const int number = xtc_socket_fd(socket);
+  const int status = dispose_of(socket, Disposal::release);
+  *fd = status == XTC_OK ? number : -1;
+  return status;
+}
+
+int xtc_socket_close(xtc_socket_t* socket) { return dispose_of(socket, Disposal::close); }
+
+xtc_case_t xtc_on_io(xtc_io_request_t* request) {
+  return request != nullptr ? make_case<Operation>(request) : xtc_case_t{};
+}
+
+int xtc_io_step(xtc_task_t* self, xtc_io_request_t* request) {
+  if (request == nullptr || running_step(self) == nullptr) return XTC_E_INVAL;
+  auto* wait = static_cast<StepWait*>(request->pending);
+  int status = XTC_OK;
+  if (wait != nullptr) {
+    status = wait->advance();
+  } else {
+    const xtc_case_t description = xtc_on_io(request);
+    status = StepWait::create(StepWait::Role::polled, {&description, 1}, request->timeout_ns, wait);
+    if (status != XTC_OK) return status;
+    request->pending = wait;
+    status = wait->begin();
+  }
+  if (status == Wait::pending) {
+    wait->schedule_next_step();
+    return XTC_TASK_PENDING;
+  }
+  xtc_io_abandon(request);
+  return status;
+}
+
+void xtc_io_abandon(xtc_io_request_t* request) {
+  if (request == nullptr || request->pending == nullptr) return;
+  static_cast<StepWait*>(std::exchange(request->pending, nullptr))->destroy();
 }

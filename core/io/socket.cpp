@@ -1,143 +1,91 @@
 #include "core/io/socket.hpp"
 
 #include <mutex>
-#include <new>
-#include <utility>
 
-#include "core/base/immortal.hpp"
-#include "core/memory/handle_pool.hpp"
 #include "core/scheduler/loop.hpp"
+#include "core/system/system.hpp"
 
 namespace xtc::core {
 namespace {
 
-constexpr size_t spare_sockets = 256;
+// Low numbers are reused most, so they leave more of a 32-bit handle to the incarnation. Bit 0 says
+// which layout it is, and keeps a handle from being null.
+constexpr unsigned low_number_bits = 10;
 
-// Sockets move between loops, so their handles belong to the process. Finding one takes no lock.
-struct SocketHandles {
-  struct Entry {
-    Socket* socket() { return std::launder(reinterpret_cast<Socket*>(storage)); }
+unsigned number_bits(bool is_low) {
+  return is_low ? low_number_bits : DescriptorState::number_bits;
+}
 
-    uint32_t index;
-    alignas(Socket) std::byte storage[sizeof(Socket)];
+std::uintptr_t handle_bits(int fd, std::uint32_t incarnation) {
+  const bool is_low = fd < 1 << low_number_bits;
+  return (std::uintptr_t{incarnation / 2} << number_bits(is_low) | static_cast<unsigned>(fd)) << 1 |
+         is_low;
+}
+
+void stop_watching(Inbox& inbox, int fd) {
+  if (current_loop() != nullptr && &current_loop()->inbox() == &inbox) {
+    return current_loop()->events.reactor().forget(fd);
+  }
+  const std::lock_guard lock(inbox);
+  if (inbox.loop == nullptr || inbox.is_inherited) return;
+  Reactor& reactor = inbox.loop->events.reactor();
+  if (!inbox.is_running) return reactor.forget(fd);
+  reactor.before_close(fd);
+  const auto forget = [](Loop& loop, std::uintptr_t number) {
+    loop.events.reactor().forget_if_closed(static_cast<int>(number));
   };
-  using Pool = HandlePool<Entry, Slot>;
+  inbox.post(Request{forget, static_cast<std::uintptr_t>(fd)});
+}
 
-  std::mutex lock;
-  Inbox owner;  // Only its address is used.
-  Pool pool;
-};
-
-SocketHandles& socket_handles() { return immortal<SocketHandles>(); }
-
-SocketHandles::Entry* entry_of(const xtc_socket_t* handle) {
-  return SocketHandles::Pool::find(handle_from(handle), socket_handles().owner);
+// Between begin_change and end_change.
+void stop_all_watching(int fd, DescriptorState& state) {
+  const std::uint32_t watchers = state.watchers.exchange(0);
+  if (watchers == 0) return;
+  for (Inbox* inbox = Inbox::first(); inbox != nullptr; inbox = inbox->next()) {
+    if ((inbox->watcher_bit() & watchers) != 0) stop_watching(*inbox, fd);
+  }
 }
 
 }  // namespace
 
-int Socket::create(int fd, bool is_stream, xtc_socket_t*& out) {
-  SocketHandles& handles = socket_handles();
-  const std::lock_guard lock(handles.lock);
-  SocketHandles::Entry* entry = handles.pool.create(handles.owner);
-  if (entry == nullptr) return XTC_E_NOMEM;
-  new (entry->storage) Socket(fd, is_stream);
-  out = to_opaque<xtc_socket_t>(SocketHandles::Pool::handle_of(*entry));
+int find_descriptor(int fd, OpenFile& out) {
+  out.fd = fd;
+  const int status = DescriptorState::find_or_add(fd, out.state);
+  if (status == XTC_OK) out.incarnation = out.state->settled_incarnation();
+  return status;
+}
+
+bool find_socket(const xtc_socket_t* handle, OpenFile& out) {
+  const auto bits = reinterpret_cast<std::uintptr_t>(handle);
+  out.fd = static_cast<int>(bits >> 1 & ((1U << number_bits((bits & 1) != 0)) - 1));
+  out.state = DescriptorState::find(out.fd);
+  if (out.state == nullptr) return false;
+  out.incarnation = out.state->incarnation;
+  return out.incarnation % 2 == 0 && out.state->is_owned &&
+         handle_bits(out.fd, out.incarnation) == bits;
+}
+
+int adopt_socket(int fd, bool is_stream, xtc_socket_t*& out) {
+  OpenFile file;
+  do {
+    if (const int status = find_descriptor(fd, file); status != XTC_OK) return status;
+  } while (!file.state->begin_change(file.incarnation));
+  stop_all_watching(fd, *file.state);
+  file.state->is_owned.store(true, std::memory_order_relaxed);
+  file.state->is_stream.store(is_stream, std::memory_order_relaxed);
+  file.state->is_drained.store(false, std::memory_order_relaxed);
+  file.state->end_change();
+  out = reinterpret_cast<xtc_socket_t*>(handle_bits(fd, file.incarnation + 2));
   return XTC_OK;
 }
 
-Socket* Socket::find(const xtc_socket_t* handle) {
-  SocketHandles::Entry* entry = entry_of(handle);
-  return entry != nullptr ? entry->socket() : nullptr;
-}
-
-int Socket::close(xtc_socket_t* handle) {
-  SocketHandles::Entry& entry = *entry_of(handle);
-  const int fd = entry.socket()->stream_.fd;
-  entry.socket()->~Socket();
-  {
-    const std::lock_guard lock(socket_handles().lock);
-    SocketHandles::Pool& pool = socket_handles().pool;
-    pool.destroy(entry);
-    if (pool.demand().surplus() > spare_sockets + pool.demand().now()) pool.shrink(spare_sockets);
-  }
-  return system::close_descriptor(fd);
-}
-
-int Socket::bind(Loop* loop) {
-  return loop != nullptr && lease_.reactor == &loop->reactor() ? XTC_OK : move_to(loop);
-}
-
-[[gnu::noinline]] int Socket::move_to(Loop* loop) {
-  if (lease_.reactor != nullptr) {
-    // A loop that is idle belongs to whoever holds its inbox's mutex.
-    std::unique_lock lock(home_->mutex, std::defer_lock);
-    if (current_loop() == nullptr || home_ != &current_loop()->inbox()) {
-      lock.lock();
-      if (home_->running) return XTC_E_INVAL;
-    }
-    lease_.reactor->forget(stream_.fd);
-  }
-  if (loop == nullptr) return XTC_OK;
-  home_ = &loop->inbox();
-  return loop->reactor().own(stream_.fd, lease_);
-}
-
-// To be sure that nothing has arrived, the socket has to be taken back from the courier.
-bool Socket::courier_has_more_to_come(bool will_wait) {
-  if (!stream_.filling || stream_.has_news()) return false;
-  if (!will_wait) lease_.reactor->courier()->stop_filling(stream_);
-  return will_wait;
-}
-
-int Socket::read(std::span<std::byte> into, size_t& count, bool will_wait) {
-  if (courier_has_more_to_come(will_wait)) return XTC_E_AGAIN;
-  if (!stream_.received.empty()) {
-    count = stream_.received.take(into);
-    return XTC_OK;
-  }
-  // Running out of memory left a gap in the stream, so that error never clears.
-  if (stream_.error == ENOMEM) return system::failure_with(ENOMEM);
-  if (stream_.error != 0) return system::failure_with(std::exchange(stream_.error, 0));
-  // After a short read the next would most likely fail. The poller knows better, for free.
-  if (std::exchange(stream_.drained, false) && will_wait) return XTC_E_AGAIN;
-
-  const int status = system::read_some(descriptor(), into, count);
-  note_transfer(status);
-  if (status == XTC_OK) {
-    stream_.drained = is_stream_ && count != 0 && count < into.size();
-    stream_.bulk = count >= Stream::bulk_size;
-  }
-  return status;
-}
-
-int Socket::check_readable(bool will_wait) {
-  if (courier_has_more_to_come(will_wait)) return XTC_E_AGAIN;
-  stream_.drained = false;
-  return stream_.has_news() ? XTC_OK : system::block_until_ready(stream_.fd, io_readable, 0);
-}
-
-int Socket::write(std::span<const std::byte> bytes, size_t& count) {
-  finish_sending();
-  const int status = system::write_some(descriptor(), bytes, count);
-  note_transfer(status);
-  return status;
-}
-
-// The courier is for connected streams, and a transfer that does not fail shows that this is one.
-void Socket::note_transfer(int status) {
-  if (is_stream_ && status != XTC_E_IO) lease_.stream = &stream_;
-}
-
-bool Socket::post(Parcel& parcel) {
-  Courier* courier = lease_.reactor != nullptr ? lease_.reactor->courier() : nullptr;
-  if (courier == nullptr || lease_.stream == nullptr) return false;
-  finish_sending();
-  return courier->post(stream_, parcel);
-}
-
-void Socket::finish_sending() {
-  if (stream_.parcel != nullptr) lease_.reactor->courier()->flush();
+bool give_up(const OpenFile& file, Disposal disposal, int& status) {
+  if (!file.state->begin_change(file.incarnation)) return false;
+  stop_all_watching(file.fd, *file.state);
+  file.state->is_owned.store(false, std::memory_order_relaxed);
+  status = disposal == Disposal::close ? system::close_descriptor(file.fd) : XTC_OK;
+  file.state->end_change();
+  return true;
 }
 
 }  // namespace xtc::core

@@ -14,17 +14,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/base/lifetime.hpp"
 #include "core/memory/demand.hpp"
 #include "core/memory/pages.hpp"
 
 namespace xtc::core {
 
-class Inbox;
-
 enum class Handle : std::uintptr_t {};
 
 inline constexpr unsigned index_bits = sizeof(Handle) == 8 ? 25 : 20;
-inline constexpr unsigned generation_bits = sizeof(Handle) == 8 ? 28 : 12;
+inline constexpr unsigned generation_bits = sizeof(Handle) == 8 ? 26 : 12;
 
 inline std::uintptr_t generation_of(Handle handle) {
   return static_cast<std::uintptr_t>(handle) >> index_bits;
@@ -38,10 +37,12 @@ Opaque* to_opaque(Handle handle) {
 }
 
 // Only the object's owner writes a slot; anybody reads it.
+template <class OwnerType>
 struct Slot {
-  static constexpr unsigned flag_bits = 4;
+  using Owner = OwnerType;
+  static constexpr unsigned flag_bits = 6;
 
-  std::atomic<Inbox*> owner{nullptr};                 // null while the slot is free
+  std::atomic<Owner*> owner{nullptr};                 // null while the slot is free
   std::atomic<std::uint32_t> state{1U << flag_bits};  // the generation, above the object's flags
 
   std::uint32_t generation() const { return state.load(std::memory_order_acquire) >> flag_bits; }
@@ -52,6 +53,7 @@ struct Slot {
 template <class T, class SlotType>
 class HandlePool {
   static_assert(std::is_trivially_destructible_v<T>);
+  using Owner = typename SlotType::Owner;
 
  public:
   HandlePool() = default;
@@ -77,7 +79,7 @@ class HandlePool {
   }
 
   // The object, if the handle is current and `owner` has it.
-  static T* find(Handle handle, const Inbox& owner) {
+  static T* find(Handle handle, const Owner& owner) {
     const std::uint32_t index = index_of(handle);
     Chunk* chunk = directory_[index / chunk_size].load(std::memory_order_acquire);
     if (chunk == nullptr) return nullptr;
@@ -88,7 +90,7 @@ class HandlePool {
     return &chunk->objects[index % chunk_size];
   }
 
-  [[gnu::always_inline]] T* create(Inbox& owner) {
+  [[gnu::always_inline]] T* create(Owner& owner) {
     if (open_ == nullptr && !grow()) return nullptr;
     Chunk& chunk = *open_;
     const unsigned position = chunk.free[--chunk.free_count];
@@ -108,7 +110,7 @@ class HandlePool {
     SlotType& slot = chunk.slots[position];
     const std::uint32_t generation = (slot.generation() + 1) & ((1U << generation_bits) - 1);
     slot.owner.store(nullptr, std::memory_order_relaxed);
-    slot.state.store(generation << Slot::flag_bits, std::memory_order_release);
+    slot.state.store(generation << SlotType::flag_bits, std::memory_order_release);
     demand_.fall();
     if (generation == 0) [[unlikely]] {
       if (++chunk.spent_count == chunk_size) trim(demand_.surplus());
@@ -120,11 +122,11 @@ class HandlePool {
 
   // Visits the objects of every owner, or of one. `visit` may destroy the object that it is given.
   template <class Visit>
-  void for_each(Visit visit, const Inbox* only = nullptr) {
+  void for_each(Visit visit, const Owner* only = nullptr) {
     visiting_ = true;
     for (Chunk* chunk = chunks_; chunk != nullptr; chunk = chunk->next) {
       for (unsigned position = 0; position < chunk_size; ++position) {
-        const Inbox* owner = chunk->slots[position].owner.load(std::memory_order_relaxed);
+        const Owner* owner = chunk->slots[position].owner.load(std::memory_order_relaxed);
         if (owner != nullptr && (only == nullptr || owner == only)) visit(chunk->objects[position]);
       }
     }
@@ -152,7 +154,7 @@ class HandlePool {
     SlotType slots[chunk_size];
 
     void refill() {
-      for (SlotType& slot : slots) slot.state.store(1U << Slot::flag_bits);
+      for (SlotType& slot : slots) slot.state.store(1U << SlotType::flag_bits);
       std::iota(std::rbegin(free), std::rend(free), 0);
       free_count = chunk_size;
       spent_count = 0;
@@ -167,7 +169,7 @@ class HandlePool {
   }
 
   static Chunk* borrow_chunk() {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(global_lock(Global::handles));
     if (idle_ != nullptr) return std::exchange(idle_, idle_->next);
     Chunk* chunk = made_ < most_chunks ? new (std::nothrow) Chunk : nullptr;
     if (chunk != nullptr) {
@@ -181,7 +183,7 @@ class HandlePool {
   }
 
   static void return_chunk(Chunk& chunk) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(global_lock(Global::handles));
     chunk.next = std::exchange(chunk.free_count == 0 ? spent_ : idle_, &chunk);
   }
 
@@ -218,7 +220,7 @@ class HandlePool {
   }
 
   static inline std::atomic<Chunk*> directory_[most_chunks];
-  static inline std::mutex mutex_;  // guards the three below
+  // Global::handles guards these three.
   static inline std::size_t made_ = 0;
   static inline Chunk* idle_ = nullptr;
   static inline Chunk* spent_ = nullptr;

@@ -5,19 +5,18 @@
 #include <set>
 #include <vector>
 
-#include "core/scheduler/mail/inbox.hpp"
-
 namespace xtc::core {
 namespace {
 
 struct Thing {
   std::uint32_t index;
 };
-using Pool = HandlePool<Thing, Slot>;
+struct Owner {};
+using Pool = HandlePool<Thing, Slot<Owner>>;
 
 TEST(HandlePool, FindsAnObjectOnlyForItsOwnerAndGeneration) {
-  Inbox owner;
-  const Inbox stranger;
+  Owner owner;
+  const Owner stranger{};
   Pool pool;
   Thing* thing = pool.create(owner);
   const Handle handle = Pool::handle_of(*thing);
@@ -31,7 +30,7 @@ TEST(HandlePool, FindsAnObjectOnlyForItsOwnerAndGeneration) {
 }
 
 TEST(HandlePool, HandlesStayStaleWhenAnotherPoolTakesTheirSlots) {
-  Inbox owner;
+  Owner owner;
   std::set<Handle> seen;
   for (int round = 0; round < 3; ++round) {
     Pool pool;
@@ -42,17 +41,17 @@ TEST(HandlePool, HandlesStayStaleWhenAnotherPoolTakesTheirSlots) {
 }
 
 TEST(HandlePool, ASlotWhoseGenerationsRunOutIsNotReused) {
-  Inbox owner;
+  Owner owner;
   Pool pool;
   Thing* last = pool.create(owner);
   const std::uint32_t index = last->index;
-  Pool::slot_of(*last).state = ((1U << generation_bits) - 1) << Slot::flag_bits;
+  Pool::slot_of(*last).state = ((1U << generation_bits) - 1) << Slot<Owner>::flag_bits;
   pool.destroy(*last);
   for (int i = 0; i < 1000; ++i) ASSERT_NE(pool.create(owner)->index, index);
 }
 
 TEST(HandlePool, ShrinkingKeepsTheLiveObjects) {
-  Inbox owner;
+  Owner owner;
   Pool pool;
   std::vector<Thing*> things(5000);
   for (Thing*& thing : things) thing = pool.create(owner);

@@ -24,7 +24,7 @@ constexpr std::size_t least_guard = 64 << 10;
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t stagger_positions = 32;
 
-constexpr std::size_t largest_slab = 32 << 20;
+constexpr std::size_t largest_slab = (sizeof(void*) == 8 ? 128 : 32) << 20;
 
 std::size_t whole_pages(std::size_t bytes) {
   return (bytes + pages::size() - 1) / pages::size() * pages::size();
@@ -61,37 +61,58 @@ bool StackPool::grow() noexcept try {
   auto slab = std::make_unique<StackSlab>();
   slab->pool = this;
   slab->stacks.reserve(count);
-  while ((slab->start = pages::map_stacks(count * stride)) == nullptr) {
+  pages::StackMapping mapping;
+  while ((mapping = pages::map_stacks(count * stride)).start == nullptr) {
     count /= 2;
     if (count == 0) return false;
   }
+  slab->start = mapping.start;
   slab->bytes = count * stride;
 
-  for (std::size_t i = 0; i < count; ++i) {
-    std::byte* const guard = slab->start + i * stride;
-    const std::size_t room = stride - guard_size();
-    if (!pages::guard(guard, guard_size(), room)) break;
-    std::byte* const base = guard + guard_size();
-    const std::size_t size = room - (capacity_ + i) % stagger_positions * cache_line;
-    Stack& stack = slab->stacks.emplace_back();
-    stack.slab = slab.get();
-    stack.base = base;
-    stack.size = static_cast<std::uint32_t>(size);
-    stack.valgrind_id = valgrind::register_stack(base, size);
-    make_cold(stack);
+  slab->count = mapping.guards_cannot_fail ? count : 0;
+  while (slab->count < count &&
+         pages::guard(slab->start + slab->count * stride, guard_size(), stride - guard_size())) {
+    ++slab->count;
+    add_stack(*slab);
   }
-  if (slab->stacks.empty()) return false;
+  if (slab->count == 0) return false;
 
   slabs_.push_back(std::move(slab));
-  capacity_ += slabs_.back()->stacks.size();
+  capacity_ += slabs_.back()->count;
   return true;
 } catch (const std::bad_alloc&) {
   return false;
 }
 
+void StackPool::add_stack(StackSlab& slab) {
+  const std::size_t stride = stride_for(stack_size_);
+  std::byte* const base = slab.start + slab.stacks.size() * stride + guard_size();
+  const std::size_t size = stride - guard_size() - stacks_made_++ % stagger_positions * cache_line;
+  Stack& stack = slab.stacks.emplace_back();
+  stack.slab = &slab;
+  stack.base = base;
+  stack.size = static_cast<std::uint32_t>(size);
+  stack.valgrind_id = valgrind::register_stack(base, size);
+  make_cold(stack);
+}
+
+// The batch grows with the pool, so that little memory is touched in vain.
+void StackPool::add_guarded_batch(StackSlab& slab) {
+  const std::size_t stride = stride_for(stack_size_);
+  const std::size_t first = slab.stacks.size();
+  const std::size_t count =
+      std::min({stacks_made_ / 64 + 1, pages::most_guards, slab.count - first});
+  pages::guard_batch({slab.start, slab.bytes}, first * stride, count, stride, guard_size());
+  for (std::size_t i = 0; i < count; ++i) add_stack(slab);
+}
+
 Stack& StackPool::take_cold() {
-  while (slabs_[first_cold_slab_]->cold == nullptr) ++first_cold_slab_;
+  const auto is_used_up = [](const StackSlab& slab) {
+    return slab.cold == nullptr && slab.stacks.size() == slab.count;
+  };
+  while (is_used_up(*slabs_[first_cold_slab_])) ++first_cold_slab_;
   StackSlab& slab = *slabs_[first_cold_slab_];
+  if (slab.cold == nullptr) add_guarded_batch(slab);
   --slab.cold_count;
   return *std::exchange(slab.cold, slab.cold->next_free);
 }
@@ -107,9 +128,9 @@ void StackPool::shrink(std::size_t most_spare) {
   }
 
   for (auto& slab : slabs_) {
-    const std::size_t count = slab->stacks.size();
-    if (slab->cold_count == count && capacity_ - count >= reserved_.now() + spare) {
-      capacity_ -= count;
+    const bool is_unused = slab->cold_count == slab->stacks.size();
+    if (is_unused && capacity_ - slab->count >= reserved_.now() + spare) {
+      capacity_ -= slab->count;
       slab.reset();
       continue;
     }

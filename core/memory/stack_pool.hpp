@@ -2,6 +2,8 @@
 //
 // A fiber reserves a stack when it is spawned, which is where running out is reported, and takes
 // one when it starts. It then gets the stack that was given back last, which is still in cache.
+// Where guarding cannot fail, a reservation is address space alone: most fibers of a burst end
+// before the next starts, and so share one stack.
 #pragma once
 
 #include <cstddef>
@@ -14,14 +16,13 @@
 
 namespace xtc::core {
 
-struct Task;
 class StackPool;
 struct StackSlab;
 
 struct Stack {
   union {
     Stack* next_free;
-    const Task* user;
+    const void* user;  // whoever took it
   };
   std::intptr_t (*function)(void*);  // the user's
   StackSlab* slab;
@@ -40,8 +41,9 @@ struct StackSlab {
   StackPool* pool = nullptr;
   std::byte* start = nullptr;
   std::size_t bytes = 0;
-  std::vector<Stack> stacks;
-  Stack* cold = nullptr;  // free stacks that hold no memory
+  std::size_t count = 0;      // of stacks that it has room for
+  std::vector<Stack> stacks;  // those that have their guards
+  Stack* cold = nullptr;      // free stacks that hold no memory
   Stack* cold_before_trim = nullptr;
   std::size_t cold_count = 0;
 };
@@ -83,12 +85,15 @@ class StackPool {
 
  private:
   bool grow() noexcept;
+  void add_stack(StackSlab& slab);
+  void add_guarded_batch(StackSlab& slab);
   Stack& take_cold();
 
   std::size_t stack_size_;
   Stack* warm_ = nullptr;  // free stacks that have been used, latest first
   Demand reserved_;
   std::size_t capacity_ = 0;
+  std::size_t stacks_made_ = 0;
   std::size_t first_cold_slab_ = 0;  // no slab before it has a cold stack
   std::vector<std::unique_ptr<StackSlab>> slabs_;
 };

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include <array>
+#include <span>
 
 #include "core/poller/backends.hpp"
 #include "core/poller/posix.hpp"
@@ -75,6 +76,8 @@ class EpollPoller final : public Poller {
   }
 
   void wakeup() override { eventfd_write(wakeup_.get(), 1); }
+
+  void before_close(int fd) override { control(EPOLL_CTL_DEL, fd, 0, 0); }
 
  private:
   bool control(int operation, int fd, uint32_t mask, uint64_t data) {

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <span>
 
 #include "core/poller/backends.hpp"
 #include "core/poller/posix.hpp"

@@ -6,8 +6,6 @@
 
 namespace xtc::core {
 
-class Courier;
-
 // What a back end reports. The first two are also the interests, with their public values.
 inline constexpr uint32_t io_readable = 1;
 inline constexpr uint32_t io_writable = 2;
@@ -44,8 +42,6 @@ class Poller {
    public:
     // Comes during wait(), and may call change().
     virtual void on_event(Token token, uint32_t events, Afterwards afterwards) = 0;
-    // The courier has moved bytes, or has stopped. Comes during any call, and must make none.
-    virtual void on_transfer(int fd, uint32_t events) = 0;
 
    protected:
     ~Listener() = default;
@@ -70,8 +66,9 @@ class Poller {
   // Ends the present or the next wait(). Safe from any thread.
   virtual void wakeup() = 0;
 
-  // Completion-based transfers, where the back end has them and they are faster.
-  virtual Courier* courier() { return nullptr; }
+  // Another thread is about to close `fd`, and the watch will be removed only afterwards. A back
+  // end that could not remove it then does so now. Safe from any thread.
+  virtual void before_close(int /*fd*/) {}
 };
 
 // Opens a back end. XTC_E_NOSYS if the system refuses it. May throw std::bad_alloc.

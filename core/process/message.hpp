@@ -1,4 +1,4 @@
-// A message: a header, and its bytes right behind it. Between threads it is its own letter.
+// A message: a header, and its bytes right behind it.
 #pragma once
 
 #include <cstddef>
@@ -7,11 +7,11 @@
 #include <memory>
 
 #include "core/scheduler/blocks.hpp"
-#include "core/scheduler/mail/inbox.hpp"
 
 namespace xtc::core {
 
-struct alignas(std::max_align_t) Message : Letter {
+struct alignas(std::max_align_t) Message {
+  Message* next = nullptr;
   std::size_t size = 0;
 
   // Null if memory has run out.

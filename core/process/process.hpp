@@ -1,60 +1,66 @@
-// What a process has beyond a fiber. Its pid is its task's handle.
+// What a process has beyond a task. Any thread reaches it by its pid, under the lock in its slot.
 #pragma once
 
 #include <xtc_proc.h>
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <utility>
 
 #include "core/process/message.hpp"
-#include "core/scheduler/loop.hpp"
+#include "core/scheduler/wait/queue.hpp"
 
 namespace xtc::core {
 
-enum class Farewell : std::uint8_t { exit, down, stop_watching };
+enum class NoticeKind : std::uint8_t { exit, down, stop_watching };
 
-// The letters that a process posts when it ends, by addressee. See ties.cpp.
-using Farewells = std::multimap<std::pair<Handle, Farewell>, OwnedMessage>;
+// What a process sends when it ends, by addressee. See ties.cpp.
+using ExitNotices = std::multimap<std::pair<Handle, NoticeKind>, OwnedMessage>;
 
-struct Process : ProcessName {
-  Process() = default;
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() {
-    while (first != nullptr) Message::Free()(take(&first));
-  }
+struct ProcessTable;
 
-  // Appends a message, whether or not there is room.
-  void deliver(Loop* loop, Task& task, Message& message) {
-    message.next = nullptr;
-    *std::exchange(end, &message.next) = &message;
-    if (awaits_mail) loop->wake(task);
-  }
-
-  Message* take(Letter** link) {
-    Letter* message = std::exchange(*link, (*link)->next);
-    if (*link == nullptr) end = link;
-    return static_cast<Message*>(message);
-  }
-
-  Letter* first = nullptr;
-  Letter** end = &first;
-  bool awaits_mail = false;
-  bool is_receiving = false;
-  std::optional<int> exit_reason;
-
-  xtc_proc_fn function = nullptr;
-  void* argument = nullptr;
-  void (*on_end)(void*) = nullptr;
-  std::unique_ptr<Farewells> farewells;
+struct ProcessSlot : Slot<ProcessTable> {
+  BiasedLock lock;
 };
 
-inline Process* process_of(const Task* task) {
-  if (task == nullptr || !task->is_process) return nullptr;
-  return static_cast<Process*>(static_cast<ProcessName*>(task->argument));
-}
+// Senders append to it, and only the process takes from it.
+struct Mailbox {
+  bool has_room() const { return size < capacity; }
+
+  // Whether or not there is room.
+  [[gnu::always_inline]] void append(Message& message, WakeList& wakes) {
+    *std::exchange(end, &message.next) = &message;
+    ++size;
+    WaitQueue(receivers).end_all(wakes, Wait::retry);
+  }
+  Message* take(Message** link, WakeList& wakes);
+
+  Message* first = nullptr;
+  Message** end = &first;
+  std::uint32_t size = 0;
+  std::uint32_t capacity = 0;
+  List<Wait> receivers;
+  List<Wait> senders;
+};
+
+struct Process {
+  // The lock guards these.
+  Mailbox mailbox;
+  ExitNotices* notices = nullptr;
+  Handle task{};
+  std::optional<int> exit_reason;
+  bool has_ended = false;
+
+  bool is_matching = false;  // inside a match function
+  std::uint32_t index = 0;
+  BiasedLock* lock = nullptr;
+  xtc_proc_fn function = nullptr;
+  xtc_task_fn step = nullptr;
+  void* argument = nullptr;
+  void (*on_end)(void*) = nullptr;
+};
+
+using ProcessPool = HandlePool<Process, ProcessSlot>;
 
 inline Handle handle_from(xtc_pid_t pid) {
   const auto bits = static_cast<std::uintptr_t>(pid.id);
@@ -62,7 +68,30 @@ inline Handle handle_from(xtc_pid_t pid) {
 }
 inline xtc_pid_t to_pid(Handle handle) { return {static_cast<std::uintptr_t>(handle)}; }
 
+// With its slot locked. Null if it has ended.
+Process* find_process(Handle pid);
+
+// Gives use(process, wakes) with the process locked, or XTC_E_INVAL if it has ended.
+template <class Use>
+[[gnu::always_inline]] inline int with_process(Handle pid, Use use) {
+  ProcessSlot* slot = ProcessPool::slot_of(pid);
+  if (slot == nullptr) return XTC_E_INVAL;
+  WakeList wakes;
+  const SourceGuard guard(slot->lock);
+  Process* process = find_process(pid);
+  return process != nullptr ? use(*process, wakes) : XTC_E_INVAL;
+}
+
+// The on_end of every process's task, which is how one is told from other tasks.
+void end_process(void* process);
+
+inline Process* current_process() {
+  const Task* task = current_task();
+  return task != nullptr && task->on_end == end_process ? static_cast<Process*>(task->argument)
+                                                        : nullptr;
+}
+
 // Tells links and monitors.
-void post_farewells(Process& process, int reason);
+void send_exit_notices(ExitNotices& notices, int reason);
 
 }  // namespace xtc::core

@@ -1,36 +1,38 @@
 // xtc_io_t: a reactor whose one-shot waits are armed again at each poll, which makes them
-// level-triggered. Every descriptor is leased, so on epoll and kqueue that costs no system call.
+// level-triggered. Every descriptor stays registered, so on epoll and kqueue that costs no system
+// call.
 #include <atomic>
 #include <list>
 #include <new>
 #include <unordered_map>
 
+#include "core/reactor/descriptors.hpp"
 #include "core/reactor/reactor.hpp"
 #include "core/system/system.hpp"
 #include "xtc_io.h"
 
-using xtc::core::FdWait;
-using xtc::core::Lease;
+using xtc::core::DescriptorState;
 using xtc::core::Reactor;
+using xtc::core::Readiness;
 
 struct xtc_io {
  public:
-  int open(const char* poller) { return Reactor::create(poller, reactor_); }
+  int open(const char* poller) { return Reactor::create(poller, 0, reactor_); }
 
   int add(int fd, uint32_t interest, void* tag) try {
     if (fd < 0 || index_.contains(fd)) return XTC_E_INVAL;
     if (!xtc::core::system::is_open(fd)) return xtc::core::system::failure_with(EBADF);
+    DescriptorState* state = nullptr;
+    if (const int status = DescriptorState::find_or_add(fd, state); status != XTC_OK) return status;
     Entries fresh(1);
     const auto entry = index_[fd] = fresh.begin();
-    entry->wait.fd = fd;
-    entry->wait.ready = on_ready;
-    entry->wait.owner = &*entry;
+    entry->fd = fd;
+    entry->ready = on_ready;
     entry->io = this;
     entry->self = entry;
     entry->list = &fresh;
     move(*entry, delivered_);
-    int status = reactor_->own(fd, entry->lease);
-    if (status == XTC_OK) status = modify(fd, interest, tag);
+    const int status = modify(fd, interest, tag);
     if (status != XTC_OK) remove(fd);
     return status;
   } catch (const std::bad_alloc&) {
@@ -41,8 +43,8 @@ struct xtc_io {
     const auto found = index_.find(fd);
     if (found == index_.end() || !Reactor::is_interest(interest)) return XTC_E_INVAL;
     Entry& entry = *found->second;
-    reactor_->disarm(entry.wait);
-    entry.wait.interest = interest;
+    reactor_->disarm(entry);
+    entry.interest = interest;
     entry.tag = tag;
     return arm(entry);
   }
@@ -51,7 +53,7 @@ struct xtc_io {
     const auto found = index_.find(fd);
     if (found == index_.end()) return XTC_E_INVAL;
     const auto entry = found->second;
-    reactor_->disarm(entry->wait);
+    reactor_->disarm(*entry);
     reactor_->forget(fd);
     entry->list->erase(entry);
     index_.erase(found);
@@ -79,9 +81,7 @@ struct xtc_io {
   struct Entry;
   using Entries = std::list<Entry>;
 
-  struct Entry {
-    FdWait wait;
-    Lease lease;
+  struct Entry : Readiness {
     void* tag = nullptr;
     xtc_io* io = nullptr;
     Entries* list = nullptr;
@@ -93,15 +93,16 @@ struct xtc_io {
     entry.list = &to;
   }
 
-  static void on_ready(FdWait& wait) {
-    Entry& entry = *static_cast<Entry*>(wait.owner);
+  static void on_ready(Readiness& readiness) {
+    Entry& entry = static_cast<Entry&>(readiness);
     move(entry, entry.io->fired_);
   }
 
   // One that cannot be watched is reported as an error.
   int arm(Entry& entry) {
-    const int status = reactor_->arm(entry.wait);
-    if (status != XTC_OK) entry.wait.revents = XTC_IO_ERR;
+    entry.incarnation = DescriptorState::find(entry.fd)->settled_incarnation();
+    const int status = reactor_->arm(entry, true);
+    if (status != XTC_OK) entry.revents = XTC_IO_ERR;
     move(entry, status == XTC_OK ? armed_ : fired_);
     return status;
   }
@@ -118,7 +119,7 @@ struct xtc_io {
     if (woken_ != 0 && woken_.exchange(0) != 0) events[count++] = {nullptr, XTC_IO_WAKEUP};
     while (count < max && !fired_.empty()) {
       Entry& entry = fired_.front();
-      events[count++] = {entry.tag, entry.wait.revents};
+      events[count++] = {entry.tag, entry.revents};
       move(entry, delivered_);
     }
     return count;
@@ -129,8 +130,8 @@ struct xtc_io {
   Entries fired_;
   Entries delivered_;
   std::unordered_map<int, Entries::iterator> index_;
-  std::atomic<int> woken_{0};         // word-sized, for RISC-V
-  std::unique_ptr<Reactor> reactor_;  // Last, since it ends the entries' leases as it goes.
+  std::atomic<int> woken_{0};  // word-sized, for RISC-V
+  std::unique_ptr<Reactor> reactor_;
 };
 
 int xtc_io_init(xtc_io_t** out) { return xtc_io_init_with(out, nullptr); }
@@ -151,7 +152,7 @@ int xtc_io_fini(xtc_io_t* io) {
 
 const char* xtc_io_backend_name() {
   std::unique_ptr<Reactor> reactor;
-  return Reactor::create(nullptr, reactor) == XTC_OK ? reactor->name() : "none";
+  return Reactor::create(nullptr, 0, reactor) == XTC_OK ? reactor->name() : "none";
 }
 
 int xtc_io_reg_fd(xtc_io_t* io, int fd, uint32_t interest, void* tag) {

@@ -10,7 +10,7 @@
 namespace xtc::core {
 
 inline BlockCache* current_blocks() {
-  return current_loop() == nullptr ? nullptr : &current_loop()->blocks;
+  return current_loop() == nullptr ? nullptr : &current_loop()->pools.blocks;
 }
 
 // Null if memory has run out.

@@ -1,7 +1,7 @@
-// One thread's scheduler.
+// One thread's scheduler: the parts that it is made of, and who may run it.
 //
 // Fibers hand the thread straight to each other (fibers/switching.cpp). It comes back to the loop's
-// own stack only to run a step task, or to attend to the poller, the timers or the inbox.
+// own stack (cycle.cpp) only to run a step task, or to attend to the poller, timers or the inbox.
 #pragma once
 
 #include <xtc_loop.h>
@@ -15,11 +15,13 @@
 #include "core/base/exceptions.hpp"
 #include "core/base/sanitizers.hpp"
 #include "core/memory/block_cache.hpp"
-#include "core/reactor/reactor.hpp"
-#include "core/scheduler/mail/inbox.hpp"
+#include "core/scheduler/coordinator.hpp"
+#include "core/scheduler/event_pump.hpp"
+#include "core/scheduler/remote/inbox.hpp"
 #include "core/scheduler/run_queue.hpp"
+#include "core/scheduler/runner.hpp"
+#include "core/scheduler/task.hpp"
 #include "core/scheduler/tasks/storage.hpp"
-#include "core/scheduler/tasks/task.hpp"
 #include "core/scheduler/timers/timer_queue.hpp"
 #include "substrates/fp_control.hpp"
 
@@ -27,33 +29,34 @@ struct xtc_loop {};
 
 namespace xtc::core {
 
-// What a loop asks of the executor that it is part of.
-class Coordinator : public Runner {
- public:
-  // Gives the loop a task that has not started, if there is one for it.
-  virtual void supply(Loop& loop) = 0;
-  virtual bool has_supply() const = 0;
-  // Around a wait in the poller, which is skipped if begin_rest says no. A loop is `stuck` if only
-  // another loop of the executor could wake it.
-  virtual bool begin_rest(Loop& loop, bool stuck) = 0;
-  virtual void end_rest(Loop& loop) = 0;
+// How long tasks may keep the thread among themselves, and one of them for itself.
+struct Turns {
+  // What a wait that is over at once costs its task, which gives way when it has spent the limit.
+  static constexpr unsigned wait_in_memory = 1;
+  static constexpr unsigned wait_with_system_call = 4;
+  static constexpr unsigned limit = 256;
 
- protected:
-  ~Coordinator() = default;
+  bool spend(unsigned cost) { return (spent += cost) <= limit; }
+  // Work that goes ahead of the queue, to run depth first, now and then goes behind it instead.
+  bool may_go_ahead() { return ++gone_ahead % limit != 0; }
+  void attend_at_next() { next_check = 0; }
+  void give_way() {
+    spent = 0;
+    attend_at_next();
+  }
+
+  RunQueue::Position next_check = 0;  // at this turn, see whether the loop needs attention
+  unsigned spent = 0;
+  unsigned gone_ahead = 0;
+
+  // xtc_yield_set_budget
+  std::int64_t allowed_ns = 0;
+  Deadline started = 0;
+  std::uint64_t times_due = 0;
 };
-
-struct Callback : TimerNode {
-  Callback() : TimerNode(Kind::callback) {}
-
-  std::uint32_t index = 0;
-  void (*function)(void*) = nullptr;
-  void* user = nullptr;
-};
-
-using CallbackPool = HandlePool<Callback, Slot>;
 
 // What switches need of the thread that runs the loop; filled in anew by each run.
-struct Host {
+struct ThreadState {
   int* error_number = nullptr;
   ExceptionState* exceptions = nullptr;
   const void* latest_caller = nullptr;  // see waiting_call
@@ -62,58 +65,83 @@ struct Host {
   Task* ended_fiber = nullptr;                // one that left its clean-up to the loop
   substrates::FpControl fp_control{};         // what new fibers start with
   bool sanitized = false;
-  sanitizers::Place place;
+  bool attends_every_turn = false;
+  bool only_cancelled = false;  // see RunLimits
+  unsigned nested_runs = 0;
+  Handle search_hint{};  // see wait/children.cpp
+  sanitizers::StackInfo own_stack;
 };
 
-struct YieldBudget {
-  std::int64_t allowed = 0;
-  Deadline turn_started = 0;
-  std::uint64_t times_due = 0;
+// Only the owner writes the atomic ones, but for the limit.
+struct TaskCounts {
+  std::size_t live() const {
+    return fibers.load(std::memory_order_relaxed) + steps.load(std::memory_order_relaxed);
+  }
+  void add(bool is_fiber, int change) {
+    std::atomic<std::size_t>& count = is_fiber ? fibers : steps;
+    count.store(count.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
+  }
+
+  std::atomic<std::size_t> fibers{0};
+  std::atomic<std::size_t> steps{0};
+  std::atomic<std::size_t> fiber_limit{SIZE_MAX};
+  std::size_t started_fibers = 0;
+  std::size_t open_waits = 0;  // waits that something outside could end, and so no deadlock
+};
+
+// A timer that calls a function.
+struct Callback : Timed {
+  Callback() : Timed(Form::callback) {}
+
+  std::uint32_t index = 0;
+  void (*function)(void*) = nullptr;
+  void* user = nullptr;
+};
+
+using CallbackPool = HandlePool<Callback, RequestSlot>;
+
+struct Timers {
+  TimerQueue queue;
+  CallbackPool callbacks;
+  RunQueue::Position woken_sleepers_end = 0;
+};
+
+// All the memory that a loop keeps for reuse. It goes back to the system after a burst.
+struct Pools {
+  BlockCache blocks;
+  Storage storage;
+  Deadline shrink_at = never;
 };
 
 class Loop final : public xtc_loop, public Runner {
  public:
   static int create(const char* poller, Coordinator* coordinator, std::unique_ptr<Loop>& out);
-  // The loop must be claimed, and have no live task.
+  // It must have no live task.
   ~Loop();
 
-  bool claim() override;
-  bool claim_for_closing();
-  int run_claimed() override;
-  void unclaim() override;
-  void stop() override;
+  int run(const RunLimits& limits) override;
+  void stop() override { signal(Inbox::stop); }
+  void pause() override { signal(Inbox::pause); }
+  bool is_pinned() const override { return home_thread_ != nullptr; }
+  bool may_run_here() const override;
 
-  // Cancels every task and runs their clean-up, as run_claimed does. Call it until none is live.
-  int wind_down();
-  // Returns the memory of a burst before the loop falls idle for good.
-  void shrink_after_run();
+  // Between the two, other threads leave their work in the inbox. `run` calls both.
+  void set_running();
+  void set_idle();
 
-  Reactor& reactor() const { return *reactor_; }
-  Inbox& inbox() const { return *inbox_; }
+  // From then on it refuses new work. The inbox's `is_closing` says so to other threads.
+  void begin_closing() { is_closing_ = true; }
+  bool is_closing() const { return is_closing_; }
+
   Coordinator* coordinator() const { return coordinator_; }
-  const Storage& storage() const { return storage_; }
-  std::size_t live() const {
-    return live_fibers_.load(std::memory_order_relaxed) +
-           live_steps_.load(std::memory_order_relaxed);
-  }
-
-  // Tasks: lifecycle.hpp.
-  int spawn(const Recipe& recipe, Handle& out);
-  bool is_at_fiber_limit() const;
-  void adopt(Task& task);
-  void retire(Task& task);
-  void destroy(Task& task);
   Task* find(Handle handle) const { return TaskPool::find(handle, *inbox_); }
 
   // Ends the running task's turn, and leaves it out of the queue.
-  void set_aside(Task& task) {
-    task.state = Task::State::parked;
+  void park(Task& task, Waiter* waiter) {
     ready.pop(task);
-  }
-  // Schedules a parked task. A signal that comes while it is queued still counts.
-  void wake(Task& task) {
-    task.wake = Wake::signalled;
-    unpark(task);
+    task.state = Task::State::parked;
+    task.parked_in = waiter;
+    turns.spent = 0;
   }
   void unpark(Task& task) {
     if (task.state != Task::State::parked) return;
@@ -121,93 +149,45 @@ class Loop final : public xtc_loop, public Runner {
     ready.push(task);
   }
 
-  int set_timer(Deadline deadline, void (*function)(void*), void* user, xtc_timer_t** out);
-  void cancel_timer(Callback& callback);
+  // Queues a task right behind the running one, if that is fair.
+  void queue_next(Task& task) {
+    task.state = Task::State::runnable;
+    if (current != nullptr && turns.may_go_ahead()) [[likely]] {
+      ready.push_second(task);
+    } else {
+      ready.push(task);
+    }
+  }
 
-  // Whether another task may be taken from `ready`, or the loop has something to attend to first.
-  bool may_switch() { return ready.position() < next_check_ || renew_switches(); }
-  // The same in two parts, for a task whose turn is not over yet.
-  bool turn_is_the_last() const { return ready.position() + 1 >= next_check_; }
-  bool renew_switches();
-  void attend_at_next_switch() { next_check_ = 0; }
-  // A wait that does not go through the loop must look for letters itself.
-  void open_letters();
-  void expect_reply() { mail_is_likely_ = true; }
+  // Signals the loop, and has it look at once if it is running the caller.
+  void signal(Inbox::Signal signal);
 
   // What a switch touches comes first.
   RunQueue ready;
   Task* current = nullptr;
-
- private:
-  RunQueue::Position next_check_ = 0;
-
- public:
-  Host host;
-  TimerQueue timers;
-  BlockCache blocks;
-  YieldBudget budget;
-  std::size_t open_waits = 0;  // waits that another thread could end, and so no deadlock
-  std::size_t started_fibers = 0;
-  std::atomic<std::size_t> fiber_limit{SIZE_MAX};
-  std::atomic<std::size_t> fibers_in_the_post{0};
+  Turns turns;
+  ThreadState thread;
+  TaskCounts counts;
+  Timers timers;
+  Pools pools;
+  EventPump events{ready};
+  StealQueue* stealable = nullptr;  // null unless there are other loops to steal from it
 
  private:
   Loop() = default;
 
-  // loop.cpp
-  int drive();
-  void run_ready();
-  bool needs_attention();
-  bool watches_every_switch() const { return host.sanitized || budget.allowed > 0; }
-  bool poll_is_due(Deadline time) const;
-  int poll(std::int64_t timeout);
-  int rest(bool stuck);
-  bool spin_for_mail(Deadline deadline);
-  void fire_timers();
-
-  // capacity.cpp
-  bool reserve_place() { return live() + callbacks_.demand().now() < places_ || grow_places(); }
-  bool grow_places();
-  bool resize_places(std::size_t places);
-  std::size_t surplus() const;
-  void shrink(std::size_t most_spare);
-  void shrink_when_due();
-
-  void count(bool fiber, int change);
-  void admit(Task& task);
-  void break_deadlock();
-  template <class Visit>
-  void for_each_task(Visit visit);
-
-  Inbox* inbox_ = nullptr;
-  std::unique_ptr<Reactor> reactor_;
   Coordinator* coordinator_ = nullptr;
-  Storage storage_;
-  CallbackPool callbacks_;
-
-  // Only the owner writes these two.
-  std::atomic<std::size_t> live_steps_{0};
-  std::atomic<std::size_t> live_fibers_{0};
-  std::size_t places_ = 0;  // the room in `timers`
-  bool closing_ = false;
-  bool wound_down_before_ = false;
   const void* home_thread_ = nullptr;  // where the started fibers must stay
-
-  Deadline polled_at_ = 0;
-  RunQueue::Position next_poll_position_ = 0;
-  RunQueue::Position last_poll_position_ = 0;
-  RunQueue::Position woken_sleepers_end_ = 0;
-  Deadline shrink_at_ = never;
-  bool mail_is_likely_ = false;
-  unsigned spins_to_skip_ = 0;
-  unsigned spin_backoff_ = 0;
+  bool is_closing_ = false;
 };
 
 // initial-exec keeps the shared library from calling __tls_get_addr on every switch.
 #ifdef __ELF__
-[[gnu::tls_model("initial-exec")]]
+#define XTC_FAST_THREAD_LOCAL [[gnu::tls_model("initial-exec")]]
+#else
+#define XTC_FAST_THREAD_LOCAL
 #endif
-extern constinit thread_local Loop* running_loop;
+XTC_FAST_THREAD_LOCAL extern constinit thread_local Loop* running_loop;
 
 inline Loop* current_loop() { return running_loop; }
 inline Loop& loop_from(xtc_loop_t* loop) { return static_cast<Loop&>(*loop); }

@@ -4,10 +4,12 @@
 // changes no link, and waking a task takes no memory and cannot fail.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
-#include "core/scheduler/tasks/task.hpp"
+#include "core/scheduler/task.hpp"
 
 namespace xtc::core {
 
@@ -31,13 +33,43 @@ class RunQueue {
     back_ = &task;
   }
 
+  // Right behind the front task, which must exist.
+  void push_second(Task& task) {
+    assert(!empty());
+    Task& first = front();
+    task.next_ready = std::exchange(first.next_ready, &task);
+    if (size_++ == 1) back_ = &task;
+  }
+
+  // While no task is running.
+  void push_front(Task& task) {
+    Task* const back = empty() ? &task : back_;
+    push(task);
+    back_ = back;
+  }
+
+  // The same for a task that is queued already. The search for what is before it begins at `from`,
+  // which is queued too, and gives the place to begin the next one.
+  Task& move_to_front(Task& task, Task& from) {
+    if (&task == &front()) return from;
+    Task* before = &from;
+    while (before->next_ready != &task) before = before->next_ready;
+    before->next_ready = task.next_ready;
+    if (back_ == &task) back_ = before;
+    --size_;
+    push_front(task);
+    return *before;
+  }
+
   // Each ends the turn of `front`, which must be the front task: it leaves, or goes to the back.
   void pop(const Task& front) {
+    assert(!empty() && &front == back_->next_ready);
     back_->next_ready = front.next_ready;
     --size_;
     ++position_;
   }
   void rotate(Task& front) {
+    assert(!empty() && &front == back_->next_ready);
     back_ = &front;
     ++position_;
   }

@@ -1,4 +1,4 @@
-#include <xtc_loop.h>
+#include <xtc_io.h>
 
 #include <cerrno>
 #include <cstring>
@@ -24,7 +24,7 @@ std::string why_unavailable(const char* poller) {
 
 std::vector<protocol::PollerInfo> pollers() {
   std::vector<protocol::PollerInfo> all;
-  for (const char* name : {"io_uring", "epoll", "kqueue", "iocp", "poll"}) {
+  for (std::size_t i = 0; const char* name = xtc_io_backend_at(i); ++i) {
     all.push_back({name, why_unavailable(name)});
   }
   return all;

@@ -11,6 +11,8 @@
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <exception>
 
@@ -95,6 +97,27 @@ inline bool check_in_time(int code) {
   if (code == XTC_E_AGAIN) return false;
   check(code);
   return true;
+}
+
+// The same two for a call that may wait, and whose arguments are right.
+inline void check_wait(int code) {
+  check(code,
+        "it cannot wait here: a stackless fiber must co_await the call in xtc::co, a timer's "
+        "callback may only try, and a thread cannot run a loop whose fibers started on another");
+}
+inline bool check_wait_in_time(int code) {
+  if (code == XTC_E_AGAIN) return false;
+  check_wait(code);
+  return true;
+}
+
+// For a destructor, which has no better way to say so.
+inline void require_no_waiters(int code, const char* object) noexcept {
+  if (code == XTC_OK) [[likely]] {
+    return;
+  }
+  std::fprintf(stderr, "xtc: %s was destroyed while it has waiters\n", object);
+  std::abort();
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <xtc_async.h>
 #include <xtc_blocking.h>
 #include <xtc_proc.h>
+#include <xtc/stackless.hpp>
 #include <xtc/task.hpp>
 
 #include <concepts>
@@ -17,6 +18,17 @@ namespace detail {
 
 template <class F>
 using ResultOf = std::remove_cvref_t<std::invoke_result_t<F&>>;
+
+template <class T>
+inline constexpr bool is_stackless = false;
+template <class T>
+inline constexpr bool is_stackless<Stackless<T>> = true;
+
+template <class F>
+constexpr void require_plain_function() {
+  static_assert(!is_stackless<ResultOf<F>>,
+                "spawn the coroutine itself, not a function that makes one: spawn(function())");
+}
 
 // A callable on the heap, for C calls that take a function and a pointer.
 template <class F>
@@ -71,15 +83,41 @@ class FiberBody {
   }
 };
 
+// A call on the blocking pool, as a case. `F` may be a reference.
+template <class F>
+class BlockingCall {
+ public:
+  explicit BlockingCall(F&& function) : function_(std::forward<F>(function)) {}
+
+  static int run(void* self) {
+    auto& call = *static_cast<BlockingCall*>(self);
+    call.result_.capture(call.function_);
+    return 0;
+  }
+  xtc_case_t describe() noexcept { return xtc_on_blocking(run, this, nullptr); }
+  ResultOf<F> finish(int code) {
+    check_wait(code);
+    return result_.take();
+  }
+
+ private:
+  F function_;
+  Result<ResultOf<F>> result_;
+};
+
 }  // namespace detail
 
 inline void yield() { xtc_yield(); }
 
-inline void sleep_for(Duration duration) { detail::check(xtc_proc_sleep(duration.ns())); }
+inline void sleep_for(Duration duration) {
+  detail::check(
+      xtc_proc_sleep(duration.ns()),
+      "xtc::sleep_for needs a stackful fiber; a stackless one must co_await xtc::co::sleep_for");
+}
 
 // Waits for the fiber's waker. False if the time ran out.
 inline bool park(Timeout timeout = forever) {
-  return detail::check_in_time(xtc_park(timeout.ns()));
+  return detail::check_wait_in_time(xtc_park(timeout.ns()));
 }
 
 // Wakes a parked fiber, from any thread.
@@ -106,14 +144,35 @@ void defer(F function) {
 // Calls `function` on a pool thread while the fiber is parked, and gives its value or exception.
 template <std::invocable F>
 detail::ResultOf<F> blocking(F function) {
-  detail::Result<detail::ResultOf<F>> result;
-  auto call = [&] { result.capture(function); };
-  const auto run = [](void* self) {
-    (*static_cast<decltype(call)*>(self))();
-    return 0;
-  };
-  detail::check(xtc_blocking_run(run, &call, nullptr));
-  return result.take();
+  detail::BlockingCall<F&> call(function);
+  return call.finish(xtc_blocking_run(call.run, &call, nullptr));
 }
 
+// Calls `function`, and cancels it at whatever wait it is in when time runs out. The result is then
+// empty, or false for void. These nest, and work in a plain thread too.
+template <std::invocable F>
+detail::InTime<detail::ResultOf<F>> with_timeout(Timeout timeout, F&& function) {
+  detail::InTime<detail::ResultOf<F>> result{};
+  auto call = [&] {
+    if constexpr (std::is_void_v<detail::ResultOf<F>>) {
+      function();
+      result = true;
+    } else {
+      result.emplace(function());
+    }
+  };
+  const auto run = [](void* self) { (*static_cast<decltype(call)*>(self))(); };
+  detail::check_wait_in_time(xtc_with_timeout(timeout.ns(), run, &call));
+  return result;
+}
+
+namespace co {
+
+template <std::invocable F>
+auto blocking(F&& function) {
+  detail::require_safe_in_co_await<F>();
+  return detail::Waiting<detail::BlockingCall<F>>(forever, std::forward<F>(function));
+}
+
+}  // namespace co
 }  // namespace xtc

@@ -5,55 +5,14 @@
 #pragma once
 
 #include <xtc_io.h>
+#include <xtc/bytes.hpp>
 #include <xtc/stackless.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 
 namespace xtc {
-namespace detail {
-
-template <class Range>
-concept ByteRange = requires(Range& range) {
-  std::size(range);
-  requires sizeof(*std::data(range)) == 1;
-};
-
-}  // namespace detail
-
-// Room to read into: an array, string, vector or span of one-byte elements.
-struct Buffer {
-  Buffer(void* first, std::size_t count) noexcept : data(first), size(count) {}
-  template <detail::ByteRange Range>
-  Buffer(Range&& range) noexcept : Buffer(std::data(range), std::size(range)) {}
-
-  void* data;
-  std::size_t size;
-};
-
-// What to write: any such range, or a C string. A literal goes without its final null.
-struct Bytes {
-  Bytes(const void* first, std::size_t count) noexcept : data(first), size(count) {}
-  template <detail::ByteRange Range>
-  Bytes(Range&& range) noexcept : Bytes(std::data(range), std::size(range)) {
-    if constexpr (std::is_array_v<std::remove_reference_t<Range>> &&
-                  std::same_as<decltype(std::data(range)), const char*>) {
-      if (range[size - 1] == '\0') --size;
-    }
-  }
-  template <class Text>
-    requires std::same_as<std::remove_cvref_t<Text>, const char*>
-  Bytes(Text&& text) noexcept : Bytes(std::string_view(text)) {}
-
-  const void* data;
-  std::size_t size;
-};
-
 // A write that failed or ran out of time, after `done` bytes had gone.
 class XTC_API WriteError : public Error {
  public:
@@ -65,6 +24,13 @@ class XTC_API WriteError : public Error {
 };
 
 namespace detail {
+
+inline void check_read(int code, std::size_t room) {
+  if (code == XTC_E_INVAL && room == 0)
+    throw Error(code,
+                "the buffer to read into is empty: resize it, since reserve adds no elements");
+  check(code);
+}
 
 inline void check_write(int code, std::size_t done) {
   if (code < 0) throw WriteError(code, done);
@@ -111,7 +77,8 @@ class Socket {
   // 0 is end of file.
   std::size_t read(Buffer buffer, Timeout timeout = forever) const {
     std::size_t done = 0;
-    detail::check(xtc_socket_read(handle_, buffer.data, buffer.size, &done, timeout.ns()));
+    detail::check_read(xtc_socket_read(handle_, buffer.data, buffer.size, &done, timeout.ns()),
+                       buffer.size);
     return done;
   }
   void write(Bytes bytes, Timeout timeout = forever) const {
@@ -122,6 +89,12 @@ class Socket {
 
   void shutdown() const { detail::check(xtc_socket_shutdown(handle_)); }
   void unbind() const { detail::check(xtc_socket_unbind(handle_)); }
+  // Gives the descriptor up, open and non-blocking.
+  [[nodiscard]] int release() {
+    int descriptor = -1;
+    detail::check(xtc_socket_release(std::exchange(handle_, nullptr), &descriptor));
+    return descriptor;
+  }
   void close() noexcept {
     if (handle_ != nullptr) xtc_socket_close(std::exchange(handle_, nullptr));
   }
@@ -143,7 +116,7 @@ class Socket {
 // Raw descriptors. 0 is end of file.
 inline std::size_t read(int fd, Buffer buffer, Timeout timeout = forever) {
   std::size_t done = 0;
-  detail::check(xtc_read(fd, buffer.data, buffer.size, &done, timeout.ns()));
+  detail::check_read(xtc_read(fd, buffer.data, buffer.size, &done, timeout.ns()), buffer.size);
   return done;
 }
 inline void write(int fd, Bytes bytes, Timeout timeout = forever) {
@@ -159,9 +132,9 @@ struct Target {
   Target(int descriptor) noexcept : fd(descriptor) {}
   Target(const Socket& owner) noexcept : socket(owner.native()) {}
 
-  xtc_io_request_t request(xtc_io_op_t op, Timeout timeout, const void* data = nullptr,
+  xtc_io_request_t request(xtc_io_op_t op, const void* data = nullptr,
                            std::size_t size = 0) const noexcept {
-    xtc_io_request_t request = xtc_io_request(op, fd, socket, timeout.ns());
+    xtc_io_request_t request = xtc_io_request(op, fd, socket, -1);
     request.data = data;
     request.size = size;
     return request;
@@ -174,7 +147,7 @@ struct Target {
 // What each wait gives, from its code and its request.
 struct IoResult {
   static std::size_t count(int code, const xtc_io_request_t& request) {
-    check(code);
+    check_read(code, request.size);
     return request.done;
   }
   static void written(int code, const xtc_io_request_t& request) {
@@ -193,63 +166,62 @@ struct IoResult {
 };
 
 template <auto result>
-class [[nodiscard]] IoWait final : public Wait {
+class IoCase {
  public:
-  IoWait(const xtc_io_request_t& request) noexcept : request_(request) {}
-  // Only a wait that has not begun can move.
-  IoWait(IoWait&& other) noexcept : request_(other.request_) {}
-  ~IoWait() { xtc_io_abandon(&request_); }
-
-  auto await_resume() const { return result(state(), request_); }
+  explicit IoCase(const xtc_io_request_t& request) noexcept : request_(request) {}
+  xtc_case_t describe() noexcept { return xtc_on_io(&request_); }
+  auto finish(int code) const { return result(code, request_); }
 
  private:
-  int poll(xtc_task_t* self) override { return xtc_io_step(self, &request_); }
-
   xtc_io_request_t request_;
 };
+
+template <auto result>
+Waiting<IoCase<result>> io_wait(const xtc_io_request_t& request, Timeout timeout) {
+  return Waiting<IoCase<result>>(timeout, request);
+}
 
 }  // namespace detail
 
 // The same for stackless fibers. Where a Target is asked for, give a Socket or a descriptor.
 namespace co {
 
+using detail::io_wait;
 using detail::IoResult;
-using detail::IoWait;
 using detail::Target;
 
-inline IoWait<IoResult::count> read(Target from, Buffer buffer, Timeout timeout = forever) {
-  xtc_io_request_t request = from.request(XTC_IO_OP_READ, timeout, nullptr, buffer.size);
+inline auto read(Target from, Buffer buffer, Timeout timeout = forever) {
+  xtc_io_request_t request = from.request(XTC_IO_OP_READ, nullptr, buffer.size);
   request.buffer = buffer.data;
-  return request;
+  return io_wait<IoResult::count>(request, timeout);
 }
-inline IoWait<IoResult::written> write(Target to, Bytes bytes, Timeout timeout = forever) {
-  return to.request(XTC_IO_OP_WRITE, timeout, bytes.data, bytes.size);
-}
-
-inline IoWait<IoResult::socket> accept(const Socket& listener, Timeout timeout = forever) {
-  return Target(listener).request(XTC_IO_OP_ACCEPT, timeout);
-}
-inline IoWait<IoResult::fd> accept(int listener, Timeout timeout = forever) {
-  return Target(listener).request(XTC_IO_OP_ACCEPT, timeout);
+inline auto write(Target to, Bytes bytes, Timeout timeout = forever) {
+  return io_wait<IoResult::written>(to.request(XTC_IO_OP_WRITE, bytes.data, bytes.size), timeout);
 }
 
-inline IoWait<IoResult::socket> connect(const char* address, std::uint16_t port,
-                                        Timeout timeout = forever) {
-  xtc_io_request_t request = Target(-1).request(XTC_IO_OP_DIAL, timeout, address);
+inline auto accept(const Socket& listener, Timeout timeout = forever) {
+  return io_wait<IoResult::socket>(Target(listener).request(XTC_IO_OP_ACCEPT), timeout);
+}
+inline auto accept(int listener, Timeout timeout = forever) {
+  return io_wait<IoResult::fd>(Target(listener).request(XTC_IO_OP_ACCEPT), timeout);
+}
+
+inline auto connect(const char* address, std::uint16_t port, Timeout timeout = forever) {
+  xtc_io_request_t request = Target(-1).request(XTC_IO_OP_DIAL, address);
   request.port = port;
-  return request;
+  return io_wait<IoResult::socket>(request, timeout);
 }
-inline IoWait<IoResult::nothing> connect(Target socket, const sockaddr* address, std::size_t size,
-                                         Timeout timeout = forever) {
-  return socket.request(XTC_IO_OP_CONNECT, timeout, address, size);
+inline auto connect(Target socket, const sockaddr* address, std::size_t size,
+                    Timeout timeout = forever) {
+  return io_wait<IoResult::nothing>(socket.request(XTC_IO_OP_CONNECT, address, size), timeout);
 }
 
 // False if the time ran out.
-inline IoWait<IoResult::in_time> readable(Target target, Timeout timeout = forever) {
-  return target.request(XTC_IO_OP_READABLE, timeout);
+inline auto readable(Target target, Timeout timeout = forever) {
+  return io_wait<IoResult::in_time>(target.request(XTC_IO_OP_READABLE), timeout);
 }
-inline IoWait<IoResult::in_time> writable(Target target, Timeout timeout = forever) {
-  return target.request(XTC_IO_OP_WRITABLE, timeout);
+inline auto writable(Target target, Timeout timeout = forever) {
+  return io_wait<IoResult::in_time>(target.request(XTC_IO_OP_WRITABLE), timeout);
 }
 
 }  // namespace co

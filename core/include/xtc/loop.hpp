@@ -11,15 +11,17 @@
 #include <utility>
 
 namespace xtc {
+
+struct SpawnOptions {
+  const char* name = nullptr;  // for messages and debuggers; its first 31 bytes are copied
+  std::size_t stack_size = 0;  // 0 means xtc_stack_size()
+};
+
 namespace detail {
 
-template <class T>
-inline constexpr bool is_stackless = false;
-template <class T>
-inline constexpr bool is_stackless<Stackless<T>> = true;
-
 // `spawn` for a place where tasks run: a loop or an executor.
-template <class Place, auto spawn_fiber, auto spawn_step>
+template <class Place, auto spawn_fiber, auto spawn_step, auto spawn_fiber_opts,
+          auto spawn_step_opts>
 class Spawner {
  public:
   explicit Spawner(Place* place) noexcept : place_(place) {}
@@ -27,8 +29,7 @@ class Spawner {
   // A stackful fiber that calls `function`.
   template <std::invocable F>
   Task<ResultOf<F>> spawn(F function) const {
-    static_assert(!is_stackless<ResultOf<F>>,
-                  "spawn the coroutine itself, not a function that makes one: spawn(function())");
+    require_plain_function<F>();
     return FiberBody<F>::launch(std::move(function),
                                 [this](auto... rest) { return spawn_fiber(place_, rest...); });
   }
@@ -39,15 +40,34 @@ class Spawner {
         [this](auto... rest) { return spawn_step(place_, rest...); });
   }
 
+  template <std::invocable F>
+  Task<ResultOf<F>> spawn(const SpawnOptions& options, F function) const {
+    require_plain_function<F>();
+    return FiberBody<F>::launch(std::move(function), with(options, spawn_fiber_opts));
+  }
+
+  template <class T>
+  Task<T> spawn(const SpawnOptions& options, Stackless<T> coroutine) const {
+    return std::move(coroutine).launch(with(options, spawn_step_opts));
+  }
+
   Place* native() const noexcept { return place_; }
 
  private:
+  template <class Spawn>
+  auto with(const SpawnOptions& options, Spawn spawn_opts) const {
+    return [this, spawn_opts, opts = xtc_spawn_opts_t{options.name, options.stack_size}](
+               auto function, void* argument, auto on_end, xtc_task_t** out) {
+      return spawn_opts(place_, function, argument, on_end, &opts, out);
+    };
+  }
+
   Place* place_;
 };
 
 }  // namespace detail
 
-// Owns a pending call: when the timer goes, the call is withdrawn. Use it on its loop's thread.
+// Owns a pending call: when the timer goes, on any thread, the call is withdrawn.
 class [[nodiscard("dropping a Timer cancels it")]] Timer {
  public:
   Timer() = default;
@@ -63,13 +83,14 @@ class [[nodiscard("dropping a Timer cancels it")]] Timer {
 
  private:
   struct Pending : detail::Cached {
-    virtual ~Pending() { xtc_timer_cancel(handle); }
+    virtual ~Pending() = default;
     xtc_timer_t* handle = nullptr;
   };
 
   template <class F>
   struct Call final : Pending {
     explicit Call(F callable) : function(std::move(callable)) {}
+    ~Call() override { xtc_timer_cancel(handle); }  // before the function goes
 
     // Moved out first, since the function may drop or replace its own timer.
     static void fire(void* self) {
@@ -84,7 +105,8 @@ class [[nodiscard("dropping a Timer cancels it")]] Timer {
 };
 
 // A loop that something else owns.
-class LoopRef : public detail::Spawner<xtc_loop_t, xtc_async_with, xtc_task_spawn_with> {
+class LoopRef : public detail::Spawner<xtc_loop_t, xtc_async_with, xtc_task_spawn_with,
+                                       xtc_async_opts, xtc_task_spawn_opts> {
  public:
   using Spawner::Spawner;
 
@@ -108,9 +130,7 @@ class Loop : public LoopRef {
  private:
   static xtc_loop_t* create(const char* poller) {
     xtc_loop_t* loop = nullptr;
-    detail::check(xtc_loop_init_with(&loop, poller),
-                  "unknown poller, given here or in XTC_POLLER: io_uring, epoll, kqueue, iocp and "
-                  "poll are known");
+    detail::check(xtc_loop_init_with(&loop, poller), "unknown poller, given here or in XTC_POLLER");
     return loop;
   }
 };
@@ -123,9 +143,15 @@ auto spawn(Body body) {
   return this_loop().spawn(std::move(body));
 }
 
-class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exec_spawn_with> {
+template <class Body>
+auto spawn(const SpawnOptions& options, Body body) {
+  return this_loop().spawn(options, std::move(body));
+}
+
+class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exec_spawn_with,
+                                        xtc_exec_async_opts, xtc_exec_spawn_opts> {
  public:
-  // 0 loops means one per core.
+  // 0 loops means one per core that the process may run on.
   explicit Executor(int loops = 0) : Spawner(create(loops)) {}
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <xtc_proc.h>
+#include <xtc/bytes.hpp>
 #include <xtc/loop.hpp>
 
 #include <concepts>
@@ -17,9 +18,10 @@ namespace xtc {
 
 using Pid = xtc_pid_t;
 
-// A value that can travel as its bytes. Text travels as its characters instead.
+// A value that can travel as its bytes. Text and spans travel as what they refer to instead.
 template <class T>
-concept Plain = std::is_trivially_copyable_v<T> && !std::convertible_to<T, std::string_view>;
+concept Plain = std::is_trivially_copyable_v<T> && !std::convertible_to<T, std::string_view> &&
+                !requires { T::extent; };
 
 // What an exit or down message says.
 struct Ending {
@@ -67,6 +69,7 @@ class Message {
 
 template <std::invocable F>
 Pid spawn_process(LoopRef loop, F function, const xtc_proc_opts_t& options = {}) {
+  detail::require_plain_function<F>();
   using Closure = detail::Closure<F>;
   Pid pid{};
   Closure::give(std::move(function), [&](void* self) {
@@ -76,36 +79,107 @@ Pid spawn_process(LoopRef loop, F function, const xtc_proc_opts_t& options = {})
   return pid;
 }
 
+template <class T>
+Pid spawn_process(LoopRef loop, Stackless<T> coroutine, const xtc_proc_opts_t& options = {}) {
+  Pid pid{};
+  std::move(coroutine).launch_unowned(
+      [&](auto... rest) { return xtc_proc_spawn_step(loop.native(), rest..., &options, &pid); });
+  return pid;
+}
+
 inline Pid self() noexcept { return xtc_self(); }
 
+namespace detail {
+
+// One that Bytes does not take.
+template <class T>
+concept PlainValue = Plain<T> && !FlatRange<T> && !CharacterArray<T> && !std::same_as<T, Bytes>;
+
+// Receiving, as a case. `Match` may be a reference.
+template <class Match>
+class MessageCase {
+ public:
+  explicit MessageCase(Match&& matches) : matches_(std::forward<Match>(matches)) {}
+
+  Message receive(Timeout timeout) {
+    if constexpr (std::is_null_pointer_v<Match>)
+      return finish(xtc_recv(&data_, &size_, timeout.ns()));
+    return finish(xtc_recv_match(match(), this, &data_, &size_, timeout.ns()));
+  }
+  xtc_case_t describe() noexcept { return xtc_on_message(match(), this, &data_, &size_); }
+  Message finish(int code) const {
+    if (code == XTC_E_AGAIN) return {};
+    check(code, "only a process can receive, and a stackless one must co_await xtc::co::receive");
+    return {data_, size_};
+  }
+
+ private:
+  static xtc_match_fn match() noexcept {
+    if constexpr (std::is_null_pointer_v<Match>) {
+      return nullptr;
+    } else {
+      return [](const void* bytes, std::size_t size, void* self) -> int {
+        return static_cast<MessageCase*>(self)->matches_(
+            std::string_view(static_cast<const char*>(bytes), size));
+      };
+    }
+  }
+
+  Match matches_;
+  void* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+
 // Throws Error: XTC_E_AGAIN if the mailbox is full, XTC_E_INVAL if the process has ended.
-inline void send(Pid to, std::string_view text) {
-  detail::check(xtc_send(to, text.data(), text.size()));
-}
-template <Plain T>
+inline void send(Pid to, Bytes bytes) { detail::check(xtc_send(to, bytes.data, bytes.size)); }
+template <detail::PlainValue T>
 void send(Pid to, const T& value) {
-  detail::check(xtc_send(to, &value, sizeof value));
+  send(to, Bytes(&value, sizeof value));
+}
+
+// The same, but it waits that long for room.
+inline void send(Pid to, Bytes bytes, Timeout timeout) {
+  detail::check(xtc_send_wait(to, bytes.data, bytes.size, timeout.ns()));
+}
+template <detail::PlainValue T>
+void send(Pid to, const T& value, Timeout timeout) {
+  send(to, Bytes(&value, sizeof value), timeout);
 }
 
 inline Message receive(Timeout timeout = forever) {
-  void* data = nullptr;
-  std::size_t size = 0;
-  if (!detail::check_in_time(xtc_recv(&data, &size, timeout.ns()))) return {};
-  return {data, size};
+  return detail::MessageCase<std::nullptr_t>(nullptr).receive(timeout);
 }
 
 // The oldest message whose bytes `matches` accepts.
 template <std::predicate<std::string_view> Match>
 Message receive_if(Match matches, Timeout timeout = forever) {
-  const auto match = [](const void* bytes, std::size_t size, void* user) -> int {
-    return (*static_cast<Match*>(user))(std::string_view(static_cast<const char*>(bytes), size));
-  };
-  void* data = nullptr;
-  std::size_t size = 0;
-  if (!detail::check_in_time(xtc_recv_match(match, &matches, &data, &size, timeout.ns())))
-    return {};
-  return {data, size};
+  return detail::MessageCase<Match&>(matches).receive(timeout);
 }
+
+namespace co {
+
+// It waits for room.
+inline detail::PlainWait send(Pid to, Bytes bytes, Timeout timeout = forever) {
+  return detail::PlainWait(timeout, xtc_on_room(to, bytes.data, bytes.size));
+}
+template <detail::PlainValue T>
+detail::PlainWait send(Pid to, const T& value, Timeout timeout = forever) {
+  return co::send(to, Bytes(&value, sizeof value), timeout);
+}
+
+inline auto receive(Timeout timeout = forever) {
+  return detail::Waiting<detail::MessageCase<std::nullptr_t>>(timeout, nullptr);
+}
+
+template <std::predicate<std::string_view> Match>
+auto receive_if(Match&& matches, Timeout timeout = forever) {
+  detail::require_safe_in_co_await<Match>();
+  return detail::Waiting<detail::MessageCase<Match>>(timeout, std::forward<Match>(matches));
+}
+
+}  // namespace co
 
 inline void link(Pid pid) { detail::check(xtc_link(pid)); }
 inline void unlink(Pid pid) { detail::check(xtc_unlink(pid)); }

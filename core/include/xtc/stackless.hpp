@@ -1,70 +1,152 @@
 // Stackless fibers: C++20 coroutines that the loop runs as step tasks.
 #pragma once
 
+#include <xtc/detail/waits.hpp>
 #include <xtc/task.hpp>
 
 #include <concepts>
 #include <coroutine>
 #include <cstdint>
+#include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace xtc {
+
+template <class T = void>
+class Stackless;
+
 namespace detail {
 
-// The base of everything that a stackless fiber may await. The awaiter supplies
-//
-//   int poll(xtc_task_t* self)   XTC_TASK_DONE once the wait is over, XTC_TASK_PENDING after
-//                                parking `self` through the C API, or an error
-//   await_resume()               calls check(), and gives the value
-//
-// poll is called at the co_await and again after each wake, so a stray wake does no harm.
-class Wait {
- public:
-  // False if the coroutine can go straight on.
-  bool begin() {
-    if (xtc_cancel_due() == 0) return !is_over(xtc_task_current());
-    state_ = XTC_TASK_RESCHED;  // the loop ends it instead
-    return true;
-  }
+class Call;
 
-  bool is_over(xtc_task_t* self) {
-    state_ = poll(self);
-    return state_ <= XTC_TASK_DONE;
-  }
-  int state() const noexcept { return state_; }
-
- protected:
-  ~Wait() = default;
-  virtual int poll(xtc_task_t* self) = 0;
-  void check() const { detail::check(state_); }
-
-  // What poll returns after a call to xtc_task_park_on_*.
-  static int parked(int code) noexcept { return code == XTC_OK ? XTC_TASK_PENDING : code; }
-
- private:
-  int state_ = XTC_TASK_DONE;
+struct PromiseBase : Cached {
+  // The spawned coroutine's: its innermost call. Any other's: the call that it has just made.
+  Call* call = nullptr;
 };
 
-// It waits for nothing, so it needs no Wait.
-struct Yield {};
-
-class SleepWait : public Wait {
+// One coroutine's await of another. They form a stack, which the spawned one's step works through:
+// g++ does not always make a tail call of symmetric transfer, so long chains would overflow.
+class Call {
  public:
-  explicit SleepWait(Duration duration) : time_(duration.ns()) {}
-  void await_resume() const { check(); }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
- private:
-  int poll(xtc_task_t* self) override {
-    const std::int64_t now = xtc_now_ns();
-    if (state() != XTC_TASK_PENDING) {
-      time_ += now;
-    } else if (now >= time_) {
-      return XTC_TASK_DONE;
+  // Runs until some coroutine waits. False once the spawned one has ended.
+  static bool run(std::coroutine_handle<> spawned, PromiseBase& root) {
+    if (root.call != nullptr) drop_expired(root);
+    for (;;) {
+      Call* const innermost = root.call;
+      if (innermost == nullptr) {
+        spawned.resume();
+        if (root.call == nullptr) return !spawned.done();
+        continue;
+      }
+      innermost->callee_.resume();
+      if (Call* made = std::exchange(innermost->promise_.call, nullptr)) {
+        made->outer_ = std::exchange(root.call, made);
+      } else if (innermost->callee_.done()) {
+        drop_innermost(root);
+      } else {
+        return true;
+      }
     }
-    return parked(xtc_task_park_on_timer(self, time_ - now));
   }
 
-  std::int64_t time_;  // the duration until the first poll, then the deadline
+  // Innermost first, and without recursion.
+  static void drop_all(PromiseBase& root) noexcept {
+    while (root.call != nullptr) drop_innermost(root);
+  }
+
+ protected:
+  Call(std::coroutine_handle<> callee, PromiseBase& promise) noexcept
+      : callee_(callee), promise_(promise) {}
+  ~Call() {
+    if (callee_) callee_.destroy();
+  }
+
+  xtc_deadline_t* deadline_ = nullptr;
+
+ private:
+  static void drop_innermost(PromiseBase& root) noexcept {
+    Call& call = *std::exchange(root.call, root.call->outer_);
+    std::exchange(call.callee_, nullptr).destroy();
+    if (call.deadline_ != nullptr) xtc_deadline_end(call.deadline_);
+  }
+
+  static void drop_expired(PromiseBase& root) noexcept {
+    const xtc_deadline_t* expired = xtc_deadline_expired();
+    for (bool is_dropped = expired == nullptr; !is_dropped; drop_innermost(root))
+      is_dropped = root.call->deadline_ == expired;
+  }
+
+  std::coroutine_handle<> callee_;
+  PromiseBase& promise_;
+  Call* outer_ = nullptr;
+};
+
+template <class T>
+class [[nodiscard("it does nothing unless it is awaited")]] CallOf : public Call {
+ public:
+  explicit CallOf(Stackless<T>& coroutine) : CallOf(coroutine.release()) {}
+
+  bool await_ready() const noexcept { return false; }
+  template <class Promise>
+  void await_suspend(std::coroutine_handle<Promise> caller) noexcept {
+    caller.promise().call = this;
+  }
+  T await_resume() { return result_.take(); }
+
+ protected:
+  Result<T> result_;
+
+ private:
+  template <class Frame>
+  explicit CallOf(Frame frame) : Call(frame, frame.promise()) {
+    frame.promise().result = &result_;
+  }
+};
+
+template <class T>
+class TimedCall : public CallOf<T> {
+ public:
+  TimedCall(Stackless<T>& coroutine, Timeout timeout) : CallOf<T>(coroutine), timeout_(timeout) {}
+
+  template <class Promise>
+  void await_suspend(std::coroutine_handle<Promise> caller) {
+    check(xtc_deadline_begin(&deadline_room_, timeout_.ns()));
+    this->deadline_ = &deadline_room_;
+    CallOf<T>::await_suspend(caller);
+  }
+  InTime<T> await_resume() { return this->result_.take_if_set(); }
+
+ private:
+  Timeout timeout_;
+  xtc_deadline_t deadline_room_{};
+};
+
+template <class T>
+struct WithTimeout {
+  WithTimeout(Stackless<T>& its_coroutine, Timeout its_timeout) noexcept
+      : coroutine(its_coroutine), timeout(its_timeout) {}
+  Stackless<T>& coroutine;
+  Timeout timeout;
+};
+
+// It waits for nothing.
+struct Yield {};
+
+class [[nodiscard("it does nothing unless it is awaited")]] SleepWait : public Awaitable {
+ public:
+  explicit SleepWait(Duration duration) noexcept : duration_(duration) {}
+  // Even a sleep of no time lets the others run.
+  bool begin() noexcept { return duration_.ns() == 0 || Awaitable::begin(nullptr, 0, duration_); }
+  void await_resume() const {
+    if (duration_.ns() != 0) check_in_time(status());
+  }
+
+ private:
+  Duration duration_;
 };
 
 template <class T>
@@ -72,7 +154,7 @@ class DelayedValue final : public SleepWait {
  public:
   DelayedValue(Duration delay, T value) : SleepWait(delay), value_(std::move(value)) {}
   T await_resume() {
-    check();
+    SleepWait::await_resume();
     return std::move(value_);
   }
 
@@ -81,19 +163,22 @@ class DelayedValue final : public SleepWait {
 };
 
 template <class T>
-class TaskWait final : public Wait {
+class TaskWait final : public Awaitable {
  public:
-  explicit TaskWait(Task<T>& task) : task_(&task) {}
+  explicit TaskWait(Task<T>& task) noexcept : task_(&task) {}
+  bool begin() noexcept {
+    // One that has ended may have outlived its loop, and its handle with it.
+    if (task_->done()) return xtc_task_must_give_way() != 0;
+    const xtc_case_t end = xtc_on_end(task_->native());
+    return Awaitable::begin(&end, 1, forever);
+  }
   T await_resume() {
-    check();
+    const int code = status();
+    if (!task_->done()) check(code);
     return task_->get();
   }
 
  private:
-  int poll(xtc_task_t* self) override {
-    return task_->done() ? XTC_TASK_DONE : parked(xtc_task_park_on_task(self, task_->native()));
-  }
-
   Task<T>* task_;
 };
 
@@ -102,43 +187,21 @@ class TaskWait final : public Wait {
 template <class Held>
 struct Awaiter {
   bool await_ready() const noexcept { return false; }
-  template <class Promise>
-  bool await_suspend(std::coroutine_handle<Promise> coroutine) {
-    coroutine.promise().wait = &wait;
-    return wait.begin();
-  }
+  bool await_suspend(std::coroutine_handle<>) { return wait.begin(); }
   decltype(auto) await_resume() { return wait.await_resume(); }
 
   Held wait;
 };
 
-// A frame is the body of its outcome, and is let go last of all: after the parameters. Both GCC and
-// Clang give a coroutine the address of its allocation.
 template <class T>
-struct PromiseBase {
-  static void* operator new(std::size_t size) {
-    return Outcome<T>::template create<block_alignment>(size).template body<block_alignment>();
-  }
-  static void operator delete(void* frame) noexcept { outcome_of(frame).let_go(); }
-  static Outcome<T>& outcome_of(void* frame) noexcept {
-    // The compiler takes the frame for an object of its own, and Clang drops stores outside it.
-    __asm__("" : "+r"(frame));
-    return Outcome<T>::template of_body<block_alignment>(frame);
-  }
-  Outcome<T>& outcome() noexcept {
-    return outcome_of(std::coroutine_handle<PromiseBase>::from_promise(*this).address());
-  }
-
-  Wait* wait = nullptr;  // null at the start, and in a yield
+struct Promise : PromiseBase {
+  Result<T>* result = nullptr;  // given when it is spawned or awaited
 
   std::suspend_always initial_suspend() const noexcept { return {}; }
   std::suspend_always final_suspend() const noexcept { return {}; }
-  void unhandled_exception() noexcept { outcome().set_exception(); }
+  void unhandled_exception() noexcept { result->set_exception(); }
 
-  std::suspend_always await_transform(Yield) noexcept {
-    wait = nullptr;
-    return {};
-  }
+  std::suspend_always await_transform(Yield) noexcept { return {}; }
   template <class U>
   Awaiter<TaskWait<U>> await_transform(Task<U>& task) {
     return {TaskWait<U>(task)};
@@ -147,34 +210,44 @@ struct PromiseBase {
   Awaiter<TaskWait<U>> await_transform(Task<U>&& task) {
     return {TaskWait<U>(task)};
   }
+  template <class U>
+  CallOf<U> await_transform(Stackless<U>&& coroutine) {
+    return CallOf<U>(coroutine);
+  }
+  template <class U>
+  TimedCall<U> await_transform(WithTimeout<U> call) {
+    return TimedCall<U>(call.coroutine, call.timeout);
+  }
   template <class Awaited>
   Awaiter<Awaited&> await_transform(Awaited&& awaited) {
-    static_assert(std::derived_from<std::remove_cvref_t<Awaited>, Wait>,
-                  "a stackless fiber can await only: xtc::co::yield, xtc::co::sleep_for, "
-                  "xtc::co::after, xtc::co::read, xtc::co::writable (and the other I/O waits in "
-                  "xtc::co), or the xtc::Task of another fiber");
+    static_assert(
+        std::derived_from<std::remove_cvref_t<Awaited>, Awaitable>,
+        "a stackless fiber can await only: the waits in xtc::co (yield, sleep_for, after, "
+        "read, writable, receive, lock, select and the rest), the xtc::Task of another "
+        "fiber, or a call of a coroutine that returns xtc::Stackless");
     return {awaited};
   }
 };
 
 template <class T>
-struct Returning : PromiseBase<T> {
+struct Returning : Promise<T> {
   template <std::convertible_to<T> U = T>
   void return_value(U&& value) {
-    this->outcome().set_value(std::forward<U>(value));
+    this->result->set_value(std::forward<U>(value));
   }
 };
 
 template <>
-struct Returning<void> : PromiseBase<void> {
-  void return_void() { outcome().set_value(); }
+struct Returning<void> : Promise<void> {
+  void return_void() { result->set_value(); }
 };
 
 }  // namespace detail
 
-// The return type of a coroutine that is to run as a stackless fiber. It starts once it is spawned.
-template <class T = void>
-class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
+// The return type of a coroutine that is to run as a stackless fiber. It starts once it is spawned,
+// or awaited by another.
+template <class T>
+class [[nodiscard("a coroutine runs only once it is spawned or awaited")]] Stackless {
  public:
   struct promise_type : detail::Returning<T> {
     Stackless get_return_object() { return Stackless(Frame::from_promise(*this)); }
@@ -189,46 +262,86 @@ class [[nodiscard("a coroutine runs only once it is spawned")]] Stackless {
   // For `spawn`: hands the frame to spawn_step(step, user, on_end, out).
   template <class SpawnStep>
   Task<T> launch(SpawnStep spawn_step) && {
-    if (!frame_) throw Error(XTC_E_INVAL);
-    auto& outcome = frame_.promise().outcome();
-    void* frame = std::exchange(frame_, {}).address();
-    return {outcome, [&](xtc_task_t** out) { return spawn_step(step, frame, end, out); },
+    void* frame = with_outcome();
+    return {outcome_of(frame), [&](xtc_task_t** out) { return spawn_step(step, frame, end, out); },
             [&] { end(frame); }};
   }
 
+  // The same with no Task, so its exception leaves its last step.
+  template <class SpawnStep>
+  void launch_unowned(SpawnStep spawn_step) && {
+    void* frame = with_outcome();
+    const auto step_or_throw = [](xtc_task_t* self, void* address) {
+      const int verdict = step(self, address);
+      if (verdict == XTC_TASK_DONE) static_cast<void>(outcome_of(address).take());
+      return verdict;
+    };
+    const int code = spawn_step(+step_or_throw, frame, end);
+    if (code != XTC_OK) end(frame);
+    detail::check(code);
+  }
+
  private:
+  friend detail::CallOf<T>;
   using Frame = std::coroutine_handle<promise_type>;
 
   explicit Stackless(Frame frame) : frame_(frame) {}
 
-  static int step(xtc_task_t* self, void* address) {
-    const Frame frame = Frame::from_address(address);
-    detail::Wait*& wait = frame.promise().wait;
-    if (wait == nullptr || wait->is_over(self)) {
-      frame.resume();
-      if (frame.done()) return XTC_TASK_DONE;
-    }
-    return wait == nullptr ? int{XTC_TASK_RESCHED} : wait->state();
+  Frame release() {
+    if (!frame_) throw Error(XTC_E_INVAL, "the coroutine has been spawned or awaited already");
+    return std::exchange(frame_, {});
   }
 
-  static void end(void* address) { Frame::from_address(address).destroy(); }
+  void* with_outcome() {
+    if (frame_) frame_.promise().result = &detail::Outcome<T>::template create<1>(0);
+    return release().address();
+  }
+
+  static detail::Outcome<T>& outcome_of(void* address) {
+    return static_cast<detail::Outcome<T>&>(*Frame::from_address(address).promise().result);
+  }
+
+  // If it has begun a wait, the loop calls it next when that is over.
+  static int step(xtc_task_t* /*self*/, void* address) {
+    const Frame frame = Frame::from_address(address);
+    return detail::Call::run(frame, frame.promise()) ? XTC_TASK_RESCHED : XTC_TASK_DONE;
+  }
+
+  // The result is let go last of all: after the parameters.
+  static void end(void* address) {
+    const Frame frame = Frame::from_address(address);
+    detail::Outcome<T>& outcome = outcome_of(address);
+    detail::Call::drop_all(frame.promise());
+    frame.destroy();
+    outcome.let_go();
+  }
 
   Frame frame_;
 };
 
-// The waits of a stackless fiber, beside a Task and those in <xtc/io.hpp>.
+// The waits of a stackless fiber. The other headers add theirs.
 namespace co {
 
 [[nodiscard]] inline detail::Yield yield() { return {}; }
 
-[[nodiscard]] inline detail::SleepWait sleep_for(Duration duration) {
-  return detail::SleepWait(duration);
-}
+inline detail::SleepWait sleep_for(Duration duration) { return detail::SleepWait(duration); }
 
 // Gives `value` once `delay` has passed.
 template <class T>
 [[nodiscard]] detail::DelayedValue<T> after(Duration delay, T value) {
   return {delay, std::move(value)};
+}
+
+// Waits for the fiber's waker. False if the time ran out.
+inline detail::TimedWait park(Timeout timeout = forever) {
+  return detail::TimedWait(timeout, xtc_on_wake());
+}
+
+// Awaits the coroutine, and destroys it at whatever wait it is in when time runs out. The result is
+// then empty, or false for void.
+template <class T>
+[[nodiscard]] detail::WithTimeout<T> with_timeout(Timeout timeout, Stackless<T>&& coroutine) {
+  return {coroutine, timeout};
 }
 
 }  // namespace co

@@ -24,8 +24,8 @@ class CancelHold {
 };
 
 // Owns a task: when the handle goes, the task is cancelled and waited for, so that it can safely
-// borrow the owner's locals. Where waiting is impossible (in a stackless fiber or a timer callback)
-// it is only cancelled. `detach` lets it run on.
+// borrow the owner's locals. A stackless fiber or a timer's callback runs the loop from within for
+// that. `detach` lets it run on.
 template <class T = void>
 class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
  public:
@@ -48,12 +48,7 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
     return *this;
   }
   ~Task() {
-    if (outcome_ && !done()) {
-      const CancelHold hold;
-      xtc_cancel(handle_);
-      while (xtc_await(handle_, nullptr) == XTC_E_AGAIN) {  // somebody stopped the loop
-      }
-    }
+    if (outcome_ && !done()) xtc_cancel_and_wait(handle_);
     detach();
   }
 
@@ -61,7 +56,9 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   void wait() const {
     if (done()) return;
     const int code = xtc_await(handle_, nullptr);
-    if (code != XTC_E_ABORTED) detail::check(code);
+    if (done()) return;  // also if its loop has been freed meanwhile
+    if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
+    detail::check_wait(code);
   }
 
   // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled,

@@ -6,8 +6,7 @@
 
 #include "core/memory/valgrind.hpp"
 #include "core/poller/backends.hpp"
-#include "core/poller/io_uring/courier.hpp"
-#include "core/poller/io_uring/ring.hpp"
+#include "core/poller/io_uring/instance.hpp"
 #include "core/poller/posix.hpp"
 
 namespace xtc::core {
@@ -16,9 +15,9 @@ namespace {
 using uring::Completion;
 using uring::Label;
 
-class UringPoller final : public Poller, uring::Ring::Client {
+class UringPoller final : public Poller, uring::Instance::Client {
  public:
-  explicit UringPoller(Listener& listener) : listener_(listener), courier_(ring_, listener) {}
+  explicit UringPoller(Listener& listener) : listener_(listener) {}
 
   int open() {
     const int status = ring_.open();
@@ -52,20 +51,13 @@ class UringPoller final : public Poller, uring::Ring::Client {
         io_uring_prep_poll_multishot(sqe, wakeup_.get(), POLLIN);
       });
     }
-    int status = XTC_OK;
-    if (courier_.has_parcels()) {
-      courier_.flush();
-    } else {
-      status = ring_.pump(interrupted_ ? 0 : timeout_ns);
-    }
+    const int status = ring_.pump(interrupted_ ? 0 : timeout_ns);
     interrupted_ = false;
     deliver();
     return status;
   }
 
   void wakeup() override { eventfd_write(wakeup_.get(), 1); }
-
-  Courier* courier() override { return &courier_; }
 
  private:
   enum class Shots { one, many };
@@ -103,13 +95,10 @@ class UringPoller final : public Poller, uring::Ring::Client {
 
   [[gnu::noinline]] void on_completion(const Completion& completion) override {
     interrupted_ = true;
-    switch (completion.label.kind) {
-      case Label::poll: on_polled(completion); break;
-      case Label::receive: courier_.on_received(completion); break;
-      case Label::send: courier_.on_sent(completion); break;
-      case Label::other:
-        if (completion.label.serial == wakeup_label().serial)
-          watching_wakeup_ = !completion.is_last();
+    if (completion.label.kind == Label::poll) {
+      on_polled(completion);
+    } else if (completion.label.serial == wakeup_label().serial) {
+      watching_wakeup_ = !completion.is_last();
     }
   }
 
@@ -148,7 +137,6 @@ class UringPoller final : public Poller, uring::Ring::Client {
     for (size_t fd = 0; fd < polls_.size(); ++fd) {
       if (polls_[fd].interest != 0) finish(static_cast<int>(fd));
     }
-    courier_.on_replaced();
   }
 
   // The listener may change watches, and so add reports.
@@ -162,8 +150,7 @@ class UringPoller final : public Poller, uring::Ring::Client {
   }
 
   Listener& listener_;
-  uring::Ring ring_{*this};
-  uring::RingCourier courier_;
+  uring::Instance ring_{*this};
   UniqueFd wakeup_;
   std::vector<Poll> polls_;      // By descriptor.
   std::vector<Report> reports_;  // Completions also arrive outside wait(), and are kept for it.

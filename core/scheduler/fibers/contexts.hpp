@@ -21,7 +21,7 @@ struct SystemFiber {
 
 inline Context& context_of(const Task& fiber) { return *static_cast<Context*>(fiber.context); }
 inline Context& thread_context(const Loop& loop) {
-  return *static_cast<Context*>(loop.host.context);
+  return *static_cast<Context*>(loop.thread.context);
 }
 
 // Takes aligned room off the top of a stack.
@@ -31,16 +31,16 @@ inline void* carve(substrates::Stack& stack, std::size_t bytes) {
 }
 
 // Under a sanitizer, the very top of each stack describes it.
-inline sanitizers::Place& place_of(const Task& fiber) {
+inline sanitizers::StackInfo& stack_info_of(const Task& fiber) {
   substrates::Stack stack{fiber.stack->base, fiber.stack->size};
-  return *static_cast<sanitizers::Place*>(carve(stack, sizeof(sanitizers::Place)));
+  return *static_cast<sanitizers::StackInfo*>(carve(stack, sizeof(sanitizers::StackInfo)));
 }
 
 // Where every context starts; in switching.cpp.
 [[noreturn]] void fiber_main(void* task);
 
-[[gnu::noinline]] inline Stack& take_from_depot(StackPool& pool) {
-  const Depot locked;
+[[gnu::noinline]] inline Stack& take_shared(StackPool& pool) {
+  const SharedStorage locked;
   return pool.take();
 }
 
@@ -49,35 +49,37 @@ inline sanitizers::Place& place_of(const Task& fiber) {
   stack.user = &fiber;
   stack.function = fiber.fiber_function;
   fiber.stack = &stack;
-  fiber.form = Task::Form::started_fiber;
+  fiber.form = Form::started_fiber;
 }
 
 [[gnu::always_inline]] inline void start(Loop& loop, Task& fiber, bool sanitized) {
-  ++loop.started_fibers;
+  ++loop.counts.started_fibers;
   if constexpr (Substrate::owns_stacks) {
     return move_in(fiber, static_cast<SystemFiber*>(fiber.context)->stack);
   }
   StackPool& pool = *fiber.reservation;
-  move_in(fiber, fiber.from_depot ? take_from_depot(pool) : pool.take());
+  move_in(fiber, fiber.from_shared_storage ? take_shared(pool) : pool.take());
   substrates::Stack room{fiber.stack->base, fiber.stack->size};
   if (sanitized) {
-    new (carve(room, sizeof(sanitizers::Place)))
-        sanitizers::Place{room.base, fiber.stack->size, sanitizers::create_fiber()};
+    new (carve(room, sizeof(sanitizers::StackInfo)))
+        sanitizers::StackInfo{room.base, fiber.stack->size, sanitizers::create_fiber()};
   }
   fiber.context = carve(room, Substrate::context_size());
-  Substrate::make(context_of(fiber), room, fiber_main, &fiber, loop.host.fp_control);
+  Substrate::make(context_of(fiber), room, fiber_main, &fiber, loop.thread.fp_control);
 }
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
 
 // Where the substrate allows, the context lies beside the registers that it is saved with. That is
 // one cache line less than at the top of the stack.
 [[gnu::always_inline]] inline void swap_out(Task& self, Context& to) {
   if constexpr (Substrate::saves_anywhere) {
     Context here;
-    // A fiber mostly waits where it did last time, and the next switch to it is then quicker
-    // without this store. launder keeps GCC from warning of a pointer that is never used late.
-    if (self.context != &here) [[unlikely]] {
-      self.context = std::launder(&here);
-    }
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): it is read only while this frame
+    // waits
+    self.context = &here;
     Substrate::swap(here, to);
   } else {
     Substrate::swap(context_of(self), to);
@@ -101,14 +103,15 @@ inline void dismantle(Loop& loop, Task& fiber) {
   if constexpr (Substrate::owns_stacks) {
     delete static_cast<SystemFiber*>(fiber.context);
   } else {
-    if (loop.host.sanitized) sanitizers::destroy_fiber(sanitizers::Place(place_of(fiber)));
-    if (fiber.from_depot) {
-      Depot().give_back(*fiber.stack);
+    if (loop.thread.sanitized)
+      sanitizers::destroy_fiber(sanitizers::StackInfo(stack_info_of(fiber)));
+    if (fiber.from_shared_storage) {
+      SharedStorage().give_back(*fiber.stack);
     } else {
       fiber.stack->pool().give_back(*fiber.stack);
     }
   }
-  --loop.started_fibers;
+  --loop.counts.started_fibers;
 }
 
 }  // namespace xtc::core

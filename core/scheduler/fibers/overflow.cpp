@@ -31,12 +31,12 @@ class Writer {
 // In the middle of a switch the stack that overflows is no longer the current fiber's.
 const Task* find_overflowed(const Loop& loop, const void* address) {
   const Task* fiber = loop.current;
-  if (fiber != nullptr && fiber->form == Task::Form::started_fiber &&
+  if (fiber != nullptr && fiber->form == Form::started_fiber &&
       (substrate_owns_stacks || fiber->stack->guard_holds(address))) {
     return fiber;
   }
-  const Stack* stack = loop.storage().find_by_guard(address);
-  return stack == nullptr ? nullptr : stack->user;
+  const Stack* stack = loop.pools.storage.find_by_guard(address);
+  return stack == nullptr ? nullptr : static_cast<const Task*>(stack->user);
 }
 
 }  // namespace
@@ -49,9 +49,9 @@ std::string_view describe_overflow(const void* address, OverflowText& text) {
   Writer out(text);
   out.add("xtc: stack overflow in fiber 0x");
   out.add(static_cast<std::uintptr_t>(TaskPool::handle_of(*fiber)), 16);
-  if (fiber->is_process) {
-    out.add(" (process \"");
-    out.add(static_cast<const ProcessName*>(fiber->argument)->name);
+  if (*fiber->name() != '\0') {
+    out.add(" (\"");
+    out.add(fiber->name());
     out.add("\")");
   } else {
     out.add(" (function 0x");

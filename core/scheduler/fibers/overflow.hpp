@@ -6,8 +6,10 @@
 
 namespace xtc::core {
 
-// Prepares the process and the calling thread. Cheap after the first time.
-void watch_for_overflow();
+// Prepares the process and the calling thread. False if memory has run out.
+bool watch_for_overflow();
+// As the thread ends.
+void stop_watching_for_overflow();
 
 using OverflowText = std::array<char, 256>;
 

@@ -42,40 +42,33 @@ bool install_handlers() {
          sigaction(SIGBUS, &action, &previous_bus) == 0;
 }
 
-// The handler cannot run on the stack that overflowed. One that the program gave the thread is
-// kept.
-class SignalStack {
- public:
-  SignalStack() {
-    stack_t stack = {};
-    if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
-    memory_ = pages::map(size);
-    if (memory_ == nullptr) return;
-    stack.ss_sp = memory_;
-    stack.ss_size = size;
-    stack.ss_flags = 0;
-    sigaltstack(&stack, nullptr);
-  }
-  SignalStack(const SignalStack&) = delete;
-  SignalStack& operator=(const SignalStack&) = delete;
-
-  ~SignalStack() {
-    stack_t stack = {};
-    if (memory_ == nullptr || sigaltstack(nullptr, &stack) != 0) return;
-    stack.ss_flags = SS_DISABLE;
-    if (stack.ss_sp != memory_ || sigaltstack(&stack, nullptr) == 0) pages::unmap(memory_, size);
-  }
-
- private:
-  static constexpr std::size_t size = 128 << 10;
-  std::byte* memory_ = nullptr;
-};
+// The handler cannot run on the stack that overflowed.
+constexpr std::size_t signal_stack_size = 128 << 10;
+constinit thread_local std::byte* signal_stack = nullptr;
 
 }  // namespace
 
-void watch_for_overflow() {
+bool watch_for_overflow() {
   [[maybe_unused]] static const bool installed = install_handlers();
-  thread_local const SignalStack stack;
+  stack_t stack = {};
+  // One that the program gave the thread is kept.
+  if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return true;
+  signal_stack = pages::map(signal_stack_size);
+  if (signal_stack == nullptr) return false;
+  stack.ss_sp = signal_stack;
+  stack.ss_size = signal_stack_size;
+  stack.ss_flags = 0;
+  sigaltstack(&stack, nullptr);
+  return true;
+}
+
+void stop_watching_for_overflow() {
+  stack_t stack = {};
+  if (signal_stack == nullptr || sigaltstack(nullptr, &stack) != 0) return;
+  stack.ss_flags = SS_DISABLE;
+  if (stack.ss_sp != signal_stack || sigaltstack(&stack, nullptr) == 0) {
+    pages::unmap(signal_stack, signal_stack_size);
+  }
 }
 
 }  // namespace xtc::core

@@ -27,8 +27,11 @@ LONG WINAPI on_exception(EXCEPTION_POINTERS* exception) {
 
 }  // namespace
 
-void watch_for_overflow() {
-  [[maybe_unused]] static void* const installed = AddVectoredExceptionHandler(1, on_exception);
+void stop_watching_for_overflow() {}
+
+bool watch_for_overflow() {
+  static void* const installed = AddVectoredExceptionHandler(1, on_exception);
+  return installed != nullptr;
 }
 
 }  // namespace xtc::core

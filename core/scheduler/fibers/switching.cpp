@@ -9,6 +9,7 @@
 #include <new>
 #include <utility>
 
+#include "core/scheduler/cycle.hpp"
 #include "core/scheduler/fibers/contexts.hpp"
 #include "core/scheduler/tasks/cancel.hpp"
 #include "core/scheduler/tasks/lifecycle.hpp"
@@ -38,7 +39,7 @@ template <class S>
 
 // Once a turn is over: the task that may have the thread without a visit to the loop, or null.
 [[gnu::always_inline]] inline Task* next_in_line(Loop& loop) {
-  if (loop.ready.empty() || !loop.may_switch()) [[unlikely]] {
+  if (loop.ready.empty() || !may_switch(loop)) [[unlikely]] {
     return nullptr;
   }
   return &loop.ready.front();
@@ -46,8 +47,8 @@ template <class S>
 
 // False for a step task, which runs only on the loop's own stack.
 [[gnu::always_inline]] inline bool make_current(Loop& loop, Task& next) {
-  if (next.form != Task::Form::started_fiber) [[unlikely]] {
-    if (next.form == Task::Form::step) return false;
+  if (next.form != Form::started_fiber) [[unlikely]] {
+    if (next.form == Form::step) return false;
     start(loop, next, false);
   }
   prefetch_behind(next, loop.ready);
@@ -60,38 +61,38 @@ template <class S>
 [[gnu::always_inline]] inline Loop& resumed_loop() { return *running_loop; }
 
 [[gnu::always_inline]] inline void switch_to(Loop& loop, Task& self, Task& next) {
-  const int error_number = *loop.host.error_number;
+  const int error_number = *loop.thread.error_number;
   swap_out(self, context_of(next));
-  *resumed_loop().host.error_number = error_number;
+  *resumed_loop().thread.error_number = error_number;
 }
 
 [[gnu::noinline]] void suspend_through_loop(Loop& loop, Task& self) {
-  const int error_number = *loop.host.error_number;
-  const ExceptionState exceptions = std::exchange(*loop.host.exceptions, {});
+  const int error_number = *loop.thread.error_number;
+  const ExceptionState exceptions = std::exchange(*loop.thread.exceptions, {});
   void* fake_stack = nullptr;
-  if (loop.host.sanitized) sanitizers::depart(&fake_stack, loop.host.place);
+  if (loop.thread.sanitized) sanitizers::depart(&fake_stack, loop.thread.own_stack);
   swap_out(self, thread_context(loop));
-  if (loop.host.sanitized) sanitizers::arrive(fake_stack, loop.host.place);
-  *loop.host.exceptions = exceptions;
-  *loop.host.error_number = error_number;
+  if (loop.thread.sanitized) sanitizers::arrive(fake_stack, loop.thread.own_stack);
+  *loop.thread.exceptions = exceptions;
+  *loop.thread.error_number = error_number;
 }
 
 [[gnu::noinline]] void yield_in_general(Loop& loop, Task& self) {
   loop.ready.rotate(self);
   suspend(loop, self);
-  check_cancel(self);
+  check_interrupt(self);
 }
 
 // Going back to the usual switch saves the two fibers a missed jump and a missed return each.
 [[gnu::noinline]] void yield_after_check(Loop& loop, Task& self) {
-  return loop.renew_switches() ? xtc_yield() : yield_in_general(loop, self);
+  return renew_turns(loop) ? xtc_yield() : yield_in_general(loop, self);
 }
 
 // Its locals must not lie on the fake stack that AddressSanitizer frees at the departure.
 [[noreturn, gnu::noinline, gnu::no_sanitize_address]] void leave_clean_up_to_loop(Loop& loop,
                                                                                   Task& self) {
-  loop.host.ended_fiber = &self;
-  if (loop.host.sanitized) sanitizers::depart(nullptr, loop.host.place);
+  loop.thread.ended_fiber = &self;
+  if (loop.thread.sanitized) sanitizers::depart(nullptr, loop.thread.own_stack);
   leave_for(&self, thread_context(loop));
 }
 
@@ -100,24 +101,24 @@ template <class S>
 [[gnu::always_inline]] inline Stack& finish(Loop& loop, Task& self, std::intptr_t result) {
   clean_up(self);
   self.result = result;
-  if (!Substrate::saves_anywhere || self.from_depot || loop.host.sanitized) {
+  if (!Substrate::saves_anywhere || self.from_shared_storage || loop.thread.sanitized) {
     leave_clean_up_to_loop(loop, self);
   }
   Stack& stack = *self.stack;
-  loop.retire(self);
+  retire(loop, self);
   return stack;
 }
 
 [[noreturn, gnu::always_inline]] inline void vacate(Loop& loop, Stack& stack, Task* next) {
   const bool to_fiber = next != nullptr && make_current(loop, *next);
   Context& to = to_fiber ? context_of(*next) : thread_context(loop);
-  --loop.started_fibers;
+  --loop.counts.started_fibers;
   stack.pool().give_back(stack);
   leave_for(nullptr, to);
 }
 
 bool can_inherit(const Task& next, const Stack& stack) {
-  return next.form == Task::Form::new_fiber && next.reservation == &stack.pool();
+  return next.form == Form::new_fiber && next.reservation == &stack.pool();
 }
 
 }  // namespace
@@ -127,17 +128,17 @@ bool can_inherit(const Task& next, const Stack& stack) {
 [[gnu::hot, gnu::flatten]] void fiber_main(void* task) {
   Task* self = static_cast<Task*>(task);
   Loop& loop = *current_loop();
-  if (loop.host.sanitized) sanitizers::arrive(nullptr, loop.host.place);
-  if constexpr (Substrate::owns_stacks) loop.host.fp_control.install();  // it was made at spawn
+  if (loop.thread.sanitized) sanitizers::arrive(nullptr, loop.thread.own_stack);
+  if constexpr (Substrate::owns_stacks) loop.thread.fp_control.install();  // it was made at spawn
   for (;;) {
-    *loop.host.error_number = 0;
+    *loop.thread.error_number = 0;
     Stack& stack = finish(loop, *self, self->cancel_requested ? 0 : run_body(loop, *self));
     self = next_in_line(loop);
     if (self == nullptr || !can_inherit(*self, stack)) vacate(loop, stack, self);
     stack.pool().end_reservation();
     move_in(*self, stack);
     loop.current = self;
-    if constexpr (Substrate::guarantees.fp_control) loop.host.fp_control.install();
+    if constexpr (Substrate::guarantees.fp_control) loop.thread.fp_control.install();
   }
 }
 
@@ -155,33 +156,33 @@ bool create_system_fiber(Task& task, std::size_t stack_size) {
   return true;
 }
 
-int with_thread_context(Loop& loop, int (*body)(Loop&)) {
-  loop.host.context = __builtin_alloca_with_align(Substrate::context_size(), 64 * 8);
+int with_thread_context(Loop& loop, int (*body)(void*), void* argument) {
+  loop.thread.context = __builtin_alloca_with_align(Substrate::context_size(), 64 * 8);
   Substrate::adopt_thread(thread_context(loop));
-  const int status = body(loop);
+  const int status = body(argument);
   Substrate::release_thread(thread_context(loop));
-  loop.host.context = nullptr;
+  loop.thread.context = nullptr;
   return status;
 }
 
 void resume_fiber(Loop& loop, Task& fiber) {
-  const bool sanitized = loop.host.sanitized;
-  if (fiber.form == Task::Form::new_fiber) start(loop, fiber, sanitized);
+  const bool sanitized = loop.thread.sanitized;
+  if (fiber.form == Form::new_fiber) start(loop, fiber, sanitized);
   void* fake_stack = nullptr;
-  if (sanitized) sanitizers::depart(&fake_stack, place_of(fiber));
+  if (sanitized) sanitizers::depart(&fake_stack, stack_info_of(fiber));
   Substrate::swap(thread_context(loop), context_of(fiber));
   if (sanitized) {
-    sanitizers::Place left;
+    sanitizers::StackInfo left;
     sanitizers::arrive(fake_stack, left);
   }
-  if (Task* ended = std::exchange(loop.host.ended_fiber, nullptr)) {
+  if (Task* ended = std::exchange(loop.thread.ended_fiber, nullptr)) {
     dismantle(loop, *ended);
-    loop.retire(*ended);
+    retire(loop, *ended);
   }
 }
 
 [[gnu::noinline]] void suspend(Loop& loop, Task& self) {
-  Task* next = loop.host.exceptions->empty() ? next_in_line(loop) : nullptr;
+  Task* next = loop.thread.exceptions->empty() ? next_in_line(loop) : nullptr;
   if (next == nullptr || !make_current(loop, *next)) [[unlikely]] {
     suspend_through_loop(loop, self);
   } else if (next != &self) [[likely]] {
@@ -192,7 +193,10 @@ void resume_fiber(Loop& loop, Task& fiber) {
 int return_unpredicted(int status) { return return_by_jump<Substrate>(status); }
 
 void abandon_frames(Loop& loop, Task& self) {
-  *loop.host.exceptions = {};
+  *loop.thread.exceptions = {};
+  if (self.has_deadline) self.extras->deadline = nullptr;  // they lie in those frames
+  self.has_deadline = false;
+  cancel(&loop, self);
   Stack& stack = finish(loop, self, 0);
   vacate(loop, stack, next_in_line(loop));
 }
@@ -208,13 +212,13 @@ using namespace xtc::core;
   }
   Loop& loop = *current_loop();
   Task& next = *self->next_ready;
-  if (&next == self || next.form != Task::Form::started_fiber) [[unlikely]] {
+  if (&next == self || next.form != Form::started_fiber) [[unlikely]] {
     return yield_in_general(loop, *self);
   }
-  if (!loop.host.exceptions->empty()) [[unlikely]] {
+  if (!loop.thread.exceptions->empty()) [[unlikely]] {
     return yield_in_general(loop, *self);
   }
-  if (loop.turn_is_the_last()) [[unlikely]] {
+  if (loop.ready.position() + 1 >= loop.turns.next_check) [[unlikely]] {
     return yield_after_check(loop, *self);
   }
   loop.ready.rotate(*self);
@@ -222,7 +226,7 @@ using namespace xtc::core;
   loop.current = &next;
   waiting_call(loop, [&]() __attribute__((always_inline)) {
     switch_to(loop, *self, next);
-    check_cancel(*resumed_loop().current);
+    check_interrupt(*resumed_loop().current);
     return XTC_OK;
   });
 }

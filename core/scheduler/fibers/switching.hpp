@@ -6,7 +6,7 @@
 namespace xtc::core {
 
 // Calls `body` with the thread ready to be switched away from.
-int with_thread_context(Loop& loop, int (*body)(Loop&));
+int with_thread_context(Loop& loop, int (*body)(void*), void* argument);
 
 // From the loop's own stack. Returns when some fiber switches back to it.
 void resume_fiber(Loop& loop, Task& fiber);
@@ -24,9 +24,9 @@ int return_unpredicted(int status);
 // miss costs more than the switch, and the branch predictor guesses better.
 template <class Wait>
 [[gnu::always_inline]] inline int waiting_call(Loop& loop, Wait wait) {
-  loop.host.latest_caller = __builtin_return_address(0);
+  loop.thread.latest_caller = __builtin_return_address(0);
   const int status = wait();
-  if (current_loop()->host.latest_caller == __builtin_return_address(0)) [[likely]] {
+  if (current_loop()->thread.latest_caller == __builtin_return_address(0)) [[likely]] {
     return status;
   }
   return return_unpredicted(status);

@@ -3,14 +3,23 @@
 // first, and if the walk does not get past run_body, a forced unwind goes as far as it can instead.
 #include "core/scheduler/tasks/cancel.hpp"
 
+#include <cxxabi.h>
 #include <unwind.h>
 #include <xtc/error.hpp>
 
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
+#include <string_view>
+#include <typeinfo>
 
 #include "core/scheduler/fibers/switching.hpp"
-#include "core/scheduler/mail/routing.hpp"
+#include "core/scheduler/remote/routing.hpp"
+#include "core/scheduler/tasks/deadlines.hpp"
+#include "core/scheduler/thread_setup.hpp"
+#include "core/scheduler/wait/wait.hpp"
 
 namespace xtc::core {
 namespace {
@@ -19,7 +28,7 @@ bool walk_reaches_body() {
   struct Walk {
     std::uintptr_t goal;
     bool reached;
-  } walk{reinterpret_cast<std::uintptr_t>(current_loop()->host.body_return_address), false};
+  } walk{reinterpret_cast<std::uintptr_t>(current_loop()->thread.body_return_address), false};
   const auto step = [](_Unwind_Context* frame, void* user) {
     auto& self = *static_cast<Walk*>(user);
     self.reached = (_Unwind_GetIP(frame) | 1) == (self.goal | 1);  // bit 0 marks Thumb code
@@ -46,7 +55,8 @@ void force_unwind(Task& self) {
   if (auto* thrown = new (std::nothrow) _Unwind_Exception{}) {
     thrown->exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception* swallowed) {
       --current_task()->holds;
-      current_loop()->host.exceptions->uncaught = 0;  // which a rethrow raises, and nothing lowers
+      current_loop()->thread.exceptions->uncaught =
+          0;  // which a rethrow raises, and nothing lowers
       delete swallowed;
     };
     _Unwind_ForcedUnwind(thrown, stop_at_last_frame, &self);
@@ -55,33 +65,85 @@ void force_unwind(Task& self) {
 }
 #endif
 
-}  // namespace
+std::terminate_handler earlier_terminate_handler = nullptr;
 
-int cancel(Loop* loop, Task& task) {
-  if (task.state == Task::State::ended) return XTC_OK;
-  task.cancel_requested = true;
-  TaskPool::slot_of(task).set(TaskSlot::cancelled);
-  // A fiber that cannot be cancelled yet finds that out for itself, and parks again.
-  if (task.state == Task::State::parked && task.holds == 0) loop->unpark(task);
-  return XTC_OK;
+[[noreturn]] void explain_and_terminate() {
+  const Task* fiber = current_fiber();
+  const std::type_info* thrown = abi::__cxa_current_exception_type();
+  if (fiber != nullptr && thrown != nullptr &&
+      std::string_view(thrown->name()).find("recursive_init") != std::string_view::npos) {
+    std::fputs(
+        "xtc: a fiber waited inside a static variable's initialiser, and another reached that "
+        "variable. Initialise it before the loop runs, or under an xtc::Mutex.\n",
+        stderr);
+  } else if (fiber != nullptr && fiber->has_unwound &&
+             (thrown == nullptr || *thrown == typeid(Cancelled))) {
+    std::fputs(
+        "xtc: a cancel or a timeout reached a destructor or another noexcept function. Put an "
+        "xtc::CancelHold around the wait in it.\n",
+        stderr);
+  }
+  earlier_terminate_handler();
+  std::abort();
 }
 
-void unwind(Task& self) {
+}  // namespace
+
+void explain_terminations() {
+  [[maybe_unused]] static const bool is_installed = [] {
+    earlier_terminate_handler = std::set_terminate(explain_and_terminate);
+    return true;
+  }();
+}
+
+void cancel(Loop* loop, Task& task) {
+  if (task.state == Task::State::ended) return;
+  task.cancel_requested = true;
+  TaskPool::slot_of(task).set(RequestSlot::cancelled);
+  if (task.state != Task::State::parked || task.holds != 0 || task.is_cleaning_up) return;
+  // A fiber that is unwinding finds out for itself that it cannot be cancelled, and parks again.
+  if (Waiter* waiter = task.waiter()) waiter->give_up();
+  loop->unpark(task);
+}
+
+// While an exception is unwinding the task, a second one would end the program, so its destructors
+// can wait undisturbed.
+bool cancel_is_due(const Task& self) {
+  return self.cancel_requested && self.holds == 0 && !self.is_cleaning_up && !self.is_owed_result &&
+         current_loop()->thread.exceptions->uncaught == 0;
+}
+
+[[gnu::noinline]] bool find_interrupt(const Task* self) {
+  return (self != nullptr && cancel_is_due(*self)) || expired_deadline(self) != nullptr;
+}
+
+void unwind(Task* self) {
+  // Code that swallows the exception and waits again would otherwise keep the thread for ever.
+  if (self != nullptr && self->has_unwound) {
+    Loop& loop = *current_loop();
+    loop.ready.rotate(*self);
+    loop.turns.attend_at_next();
+    suspend(loop, *self);
+  }
+  if (self != nullptr) self->has_unwound = true;
+  xtc_deadline_t* expired =
+      self != nullptr && cancel_is_due(*self) ? nullptr : expired_deadline(self);
+  if (expired != nullptr) expired->has_interrupted = 1;
   // In a defer, run_body is long gone, and the throw ends that defer alone.
-  if (self.is_cleaning_up || walk_reaches_body()) throw Cancelled{};
-  force_unwind(self);
-  abandon_frames(*current_loop(), self);
+  if (self == nullptr || self->is_cleaning_up || walk_reaches_body()) throw Cancelled{};
+  force_unwind(*self);
+  abandon_frames(*current_loop(), *self);
 }
 
 [[gnu::noinline]] std::intptr_t run_body(Loop& loop, Task& self) {
-  loop.host.body_return_address = __builtin_extract_return_addr(__builtin_return_address(0));
+  loop.thread.body_return_address = __builtin_extract_return_addr(__builtin_return_address(0));
   try {
     return self.stack->function(self.argument);
   } catch (const Cancelled&) {
     self.status = XTC_E_ABORTED;
   } catch (...) {
     self.status = XTC_E_INTERNAL;
-    report_exception(self.is_process ? "a process" : "a fiber");
+    report_exception("a fiber");
   }
   return 0;
 }
@@ -92,24 +154,26 @@ using namespace xtc::core;
 
 int xtc_cancel(xtc_task_t* task) {
   if (is_stale_for_user(handle_from(task))) return XTC_E_INVAL;
-  return request<cancel>(handle_from(task), TaskSlot::cancelled);
+  return request(handle_from(task), RequestSlot::cancelled);
 }
 
-int xtc_cancelled(xtc_task_t* task) { return has_flag(task, TaskSlot::cancelled); }
+int xtc_cancelled(xtc_task_t* task) { return has_flag(task, RequestSlot::cancelled); }
 
-int xtc_cancel_due(void) { return current_task() != nullptr && cancel_is_due(*current_task()); }
+int xtc_cancel_due(void) { return find_interrupt(current_task()); }
 
 int xtc_cancel_hold(void) {
   Task* self = current_task();
-  if (self == nullptr) return XTC_E_INVAL;
+  if (self == nullptr) {
+    if (plain_thread.extras.deadline == nullptr) return XTC_E_INVAL;
+    ++plain_thread.holds;
+    return XTC_OK;
+  }
   if (self->holds >= INT16_MAX) return XTC_E_RANGE;
   ++self->holds;
   return XTC_OK;
 }
 
 int xtc_cancel_allow(void) {
-  Task* self = current_task();
-  if (self == nullptr || self->holds == 0) return XTC_E_INVAL;
-  --self->holds;
-  return XTC_OK;
+  const auto allow = [](auto& holds) { return holds == 0 ? XTC_E_INVAL : (--holds, XTC_OK); };
+  return current_task() != nullptr ? allow(current_task()->holds) : allow(plain_thread.holds);
 }

@@ -1,4 +1,4 @@
-// Cancellation: asking for it, and unwinding the fiber that was asked.
+// Interrupts: a cancel, or the deadline of an xtc_with_timeout. Either unwinds a fiber from a wait.
 #pragma once
 
 #include "core/scheduler/loop.hpp"
@@ -6,25 +6,30 @@
 namespace xtc::core {
 
 // As the task's owner.
-int cancel(Loop* loop, Task& task);
+void cancel(Loop* loop, Task& task);
 
-// For the running task. While an exception is unwinding it, a second one would end the program, so
-// its destructors can wait undisturbed.
-inline bool cancel_is_due(const Task& self) {
-  if (!self.cancel_requested) [[likely]] {
-    return false;
-  }
-  return self.holds == 0 && !self.is_cleaning_up && current_loop()->host.exceptions->uncaught == 0;
+// These are for the caller, which is a task or, if that is null, a plain thread.
+bool cancel_is_due(const Task& self);
+bool find_interrupt(const Task* self);
+
+inline bool interrupt_is_due(const Task& self) {
+  return self.may_be_interrupted() && find_interrupt(&self);
 }
 
-// Leaves the running fiber's function, running destructors on the way.
-[[noreturn]] void unwind(Task& self);
+// Leaves the caller's function, or the one given to xtc_with_timeout, running destructors on the
+// way.
+[[noreturn]] void unwind(Task* self);
 
-inline void check_cancel(Task& self) {
-  if (cancel_is_due(self)) unwind(self);
+inline void check_interrupt(Task& self) {
+  if (interrupt_is_due(self)) [[unlikely]] {
+    unwind(&self);
+  }
 }
 
 // Calls a fiber's function, and is where unwinding ends.
 std::intptr_t run_body(Loop& loop, Task& self);
+
+// Has std::terminate say what to do, if fibers are the likely cause.
+void explain_terminations();
 
 }  // namespace xtc::core

@@ -8,11 +8,11 @@
 namespace xtc::core {
 namespace {
 
-std::mutex depot_mutex;
+constinit thread_local bool holds_shared_storage = false;
 
-Storage& depot_storage() { return immortal<Storage>(); }
+Storage& shared_storage() { return immortal<Storage>(); }
 
-// The depot has no clock of its own, so it shrinks each time that a burst has halved.
+// The shared storage has no clock of its own, so it shrinks each time that a burst has halved.
 void shrink_if_halved(auto& pool) {
   constexpr std::size_t spare = 1024;
   if (pool.demand().surplus() > pool.demand().now() + 2 * spare) pool.shrink(spare);
@@ -49,26 +49,38 @@ const Stack* Storage::find_by_guard(const void* address) const {
   return nullptr;
 }
 
-Depot::Depot() : lock_(depot_mutex) {}
+SharedStorage::SharedStorage() {
+  if (!std::exchange(holds_shared_storage, true))
+    lock_ = std::unique_lock(global_lock(Global::shared_storage));
+}
 
-Task* Depot::create(const Recipe& recipe, Inbox& owner) const {
-  Task* task = depot_storage().create(recipe, owner);
-  if (task != nullptr) task->from_depot = true;
+SharedStorage::~SharedStorage() {
+  if (lock_) holds_shared_storage = false;
+}
+
+int check_stack_size(std::size_t bytes) {
+  if (bytes < 16 << 10) return XTC_E_INVAL;
+  return bytes > 1 << 30 ? XTC_E_RANGE : XTC_OK;
+}
+
+Task* SharedStorage::create(const SpawnArgs& args, Inbox& owner) const {
+  Task* task = shared_storage().create(args, owner);
+  if (task != nullptr) task->from_shared_storage = true;
   return task;
 }
 
-void Depot::destroy(Task& task) const {
+void SharedStorage::destroy(Task& task) const {
   tasks().destroy(task);
   shrink_if_halved(tasks());
 }
 
-void Depot::give_back(Stack& stack) const {
+void SharedStorage::give_back(Stack& stack) const {
   StackPool& pool = stack.pool();
   pool.give_back(stack);
   shrink_if_halved(pool);
 }
 
-TaskPool& Depot::tasks() const { return depot_storage().tasks(); }
+TaskPool& SharedStorage::tasks() const { return shared_storage().tasks(); }
 
 }  // namespace xtc::core
 
@@ -77,8 +89,7 @@ using namespace xtc::core;
 size_t xtc_stack_size(void) { return stack_size_setting.load(std::memory_order_relaxed); }
 
 int xtc_set_stack_size(size_t bytes) {
-  if (bytes < 16 << 10) return XTC_E_INVAL;
-  if (bytes > 1 << 30) return XTC_E_RANGE;
-  stack_size_setting.store(bytes, std::memory_order_relaxed);
-  return XTC_OK;
+  const int status = check_stack_size(bytes);
+  if (status == XTC_OK) stack_size_setting.store(bytes, std::memory_order_relaxed);
+  return status;
 }

@@ -6,18 +6,19 @@
 #include <mutex>
 
 #include "core/memory/stack_pool.hpp"
-#include "core/scheduler/tasks/task.hpp"
+#include "core/scheduler/task.hpp"
 
 namespace xtc::core {
 
 // What to run: a fiber's function or a step function.
-struct Recipe {
+struct SpawnArgs {
   xtc_coro_fn fiber_function = nullptr;
   xtc_task_fn step_function = nullptr;
   void* argument = nullptr;
   void (*on_end)(void*) = nullptr;
   bool keep_handle = false;
-  std::uint32_t mailbox_capacity = 0;  // not 0 for a process
+  std::size_t stack_size = 0;  // 0 is xtc_stack_size()
+  Extras* extras = nullptr;    // the task's, if the spawn succeeds
 
   bool is_valid() const { return fiber_function != nullptr || step_function != nullptr; }
 };
@@ -26,30 +27,32 @@ struct Recipe {
 extern const bool substrate_owns_stacks;
 bool create_system_fiber(Task& task, std::size_t stack_size);
 
-inline std::atomic<std::size_t> stack_size_setting{64 << 10};
+// std::regex alone overflows 64 KiB on a line of 400 characters. A 32-bit process has no room for
+// many larger stacks.
+inline std::atomic<std::size_t> stack_size_setting{(sizeof(void*) == 8 ? 256 : 64) << 10};
+
+// XTC_OK, or why no stack can have this size.
+int check_stack_size(std::size_t bytes);
 
 // One loop's, and not thread-safe.
 class Storage {
  public:
   // Null if memory or mappings have run out.
-  [[gnu::always_inline]] Task* create(const Recipe& recipe, Inbox& owner) {
+  [[gnu::always_inline]] Task* create(const SpawnArgs& args, Inbox& owner) {
     Task* task = tasks_.create(owner);
     if (task == nullptr) return nullptr;
-    task->argument = recipe.argument;
-    task->on_end = recipe.on_end;
-    task->handle_kept = recipe.keep_handle;
-    if (recipe.fiber_function == nullptr) {
-      task->step_function = recipe.step_function;
-      task->parks = nullptr;
+    task->argument = args.argument;
+    task->on_end = args.on_end;
+    task->extras = args.extras;
+    task->handle_kept = args.keep_handle;
+    if (args.fiber_function == nullptr) {
+      task->step_function = args.step_function;
+      task->step_waits = nullptr;
       return task;
     }
-    task->form = Task::Form::new_fiber;
-    task->fiber_function = recipe.fiber_function;
-    if (recipe.mailbox_capacity != 0) {
-      task->is_process = true;
-      TaskPool::slot_of(*task).set_allowance(recipe.mailbox_capacity);
-    }
-    if (reserve_stack(*task)) [[likely]] {
+    task->form = Form::new_fiber;
+    task->fiber_function = args.fiber_function;
+    if (reserve_stack(*task, args.stack_size)) [[likely]] {
       return task;
     }
     tasks_.destroy(*task);
@@ -65,8 +68,8 @@ class Storage {
   const Stack* find_by_guard(const void* address) const;
 
  private:
-  bool reserve_stack(Task& task) {
-    const std::size_t size = stack_size_setting.load(std::memory_order_relaxed);
+  bool reserve_stack(Task& task, std::size_t size) {
+    if (size == 0) size = stack_size_setting.load(std::memory_order_relaxed);
     if (size != latest_size_) [[unlikely]] {
       return reserve_stack_of_new_size(task, size);
     }
@@ -82,18 +85,29 @@ class Storage {
 };
 
 // The storage of tasks that are spawned for a loop that another thread runs, or that is not chosen
-// yet. An object of this class holds its lock, which is taken after an inbox's, never before.
-class Depot {
+// yet. An object of this class holds its lock, which is taken after an inbox's, never before. They
+// may nest.
+class SharedStorage {
  public:
-  Depot();
+  SharedStorage();
+  SharedStorage(const SharedStorage&) = delete;
+  SharedStorage& operator=(const SharedStorage&) = delete;
+  ~SharedStorage();
 
-  Task* create(const Recipe& recipe, Inbox& owner) const;
+  Task* create(const SpawnArgs& args, Inbox& owner) const;
   void destroy(Task& task) const;
   void give_back(Stack& stack) const;
-  TaskPool& tasks() const;
+
+  // `visit` may destroy the task.
+  template <class Visit>
+  void for_each(const Inbox& owner, Visit visit) const {
+    tasks().for_each(visit, &owner);
+  }
 
  private:
-  std::lock_guard<std::mutex> lock_;
+  TaskPool& tasks() const;
+
+  std::unique_lock<SpinLock> lock_;
 };
 
 }  // namespace xtc::core

@@ -21,11 +21,17 @@ TimerNode* TimerQueue::first_due(Deadline time) {
   return sorted_ != 0 && entries_[0].deadline <= time ? entries_[0].node : nullptr;
 }
 
-bool TimerQueue::resize(std::size_t capacity) {
+void TimerQueue::shrink(std::size_t spare) {
+  const auto needed = static_cast<std::uint32_t>(size_ + spare);
+  if (needed < capacity_ / 4) resize(std::max(2 * needed, least_capacity));
+}
+
+[[gnu::noinline]] bool TimerQueue::resize(std::uint32_t capacity) {
   std::unique_ptr<Entry[]> entries(new (std::nothrow) Entry[capacity]);
   if (!entries) return false;
   std::copy_n(entries_.get(), size_, entries.get());
   entries_ = std::move(entries);
+  capacity_ = capacity;
   return true;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,25 +16,27 @@
 namespace xtc::core {
 
 struct TimerNode {
-  enum class Kind : std::uint8_t { task, callback };
   static constexpr std::uint32_t unset = UINT32_MAX;
 
-  explicit TimerNode(Kind timer_kind) : kind(timer_kind) {}
   bool timer_is_set() const { return position != unset; }
 
   std::uint32_t position = unset;
-  Kind kind;
 };
 
 class TimerQueue {
  public:
   bool empty() const { return size_ == 0; }
 
-  // There must be room; see resize.
-  void add(TimerNode& node, Deadline deadline) {
+  // False if memory has run out.
+  [[nodiscard]] bool add(TimerNode& node, Deadline deadline) {
+    assert(!node.timer_is_set());
+    if (size_ == capacity_ && !resize(std::max(2 * capacity_, least_capacity))) return false;
     place(size_++, {deadline, next_order_++, &node});
     unsorted_bound_ = std::min(unsorted_bound_, deadline);
+    return true;
   }
+
+  Deadline deadline_of(const TimerNode& node) const { return entries_[node.position].deadline; }
 
   void remove(TimerNode& node) {
     std::uint32_t hole = node.position;
@@ -51,9 +54,12 @@ class TimerQueue {
   // The first timer that is due, or null. It stays in the queue.
   TimerNode* first_due(Deadline time);
 
-  bool resize(std::size_t capacity);
+  // Gives back the memory of a burst, but for room for `spare` more.
+  void shrink(std::size_t spare);
 
  private:
+  static constexpr std::uint32_t least_capacity = 64;
+
   struct Entry {
     Deadline deadline;
     std::uint64_t order;
@@ -69,6 +75,8 @@ class TimerQueue {
     entry.node->position = position;
   }
 
+  bool resize(std::uint32_t capacity);
+
   // Gives the position that the heap has vacated.
   std::uint32_t remove_sorted(std::uint32_t hole);
   void sift_up(std::uint32_t hole, Entry entry);
@@ -76,6 +84,7 @@ class TimerQueue {
 
   std::unique_ptr<Entry[]> entries_;  // a heap of `sorted_` entries, then the unsorted ones
   std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = 0;
   std::uint32_t sorted_ = 0;
   Deadline unsorted_bound_ = never;
   std::uint64_t next_order_ = 0;

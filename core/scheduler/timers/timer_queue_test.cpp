@@ -13,10 +13,9 @@ namespace {
 // A multimap keeps equal keys in the order of insertion, as the queue must.
 TEST(TimerQueue, AgreesWithAnOrderedMap) {
   std::mt19937 random(1);
-  std::vector<TimerNode> nodes(300, TimerNode(TimerNode::Kind::callback));
+  std::vector<TimerNode> nodes(300);
   std::multimap<Deadline, TimerNode*> model;
   TimerQueue queue;
-  ASSERT_TRUE(queue.resize(nodes.size()));
 
   Deadline time = 0;
   int fired = 0;
@@ -27,7 +26,7 @@ TEST(TimerQueue, AgreesWithAnOrderedMap) {
       model.erase(std::ranges::find_if(model, [&](auto& entry) { return entry.second == &node; }));
     } else {
       const Deadline deadline = time + static_cast<Deadline>(random() % 50);
-      queue.add(node, deadline);
+      ASSERT_TRUE(queue.add(node, deadline));
       model.emplace(deadline, &node);
     }
     ASSERT_EQ(queue.empty(), model.empty());
@@ -35,6 +34,7 @@ TEST(TimerQueue, AgreesWithAnOrderedMap) {
     if (random() % 20 != 0) continue;
 
     ++time;
+    queue.shrink(0);
     for (; !model.empty() && model.begin()->first <= time; model.erase(model.begin()), ++fired) {
       ASSERT_EQ(queue.first_due(time), model.begin()->second);
       queue.remove(*model.begin()->second);

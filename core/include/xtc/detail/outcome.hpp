@@ -19,6 +19,10 @@
 
 namespace xtc::detail {
 
+// What a call with a time limit gives.
+template <class T>
+using InTime = std::conditional_t<std::is_void_v<T>, bool, std::optional<T>>;
+
 // A function's value or exception, on its way to another stack or thread.
 template <class T>
 class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for a small T
@@ -32,8 +36,7 @@ class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
       } else {
         set_value(std::forward<F>(function)());
       }
-    } catch (const Cancelled&) {
-      throw;
+    } catch (const Cancelled&) {  // which has got where it was going, and leaves no value
     } catch (...) {
       set_exception();
     }
@@ -45,6 +48,15 @@ class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
   }
   void set_exception() noexcept { exception_ = std::current_exception(); }
   const std::exception_ptr& exception() const noexcept { return exception_; }
+
+  InTime<T> take_if_set() {
+    if (!exception_ && !value_) return {};
+    if constexpr (std::is_void_v<T>) {
+      return take(), true;
+    } else {
+      return InTime<T>(std::in_place, take());
+    }
+  }
 
   T take() {
     if (taken_) throw Error(XTC_E_INVAL, "the task's result has been taken already");
@@ -71,8 +83,8 @@ class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
   }
 }
 
-// The result that a task and its handle share. It heads the block that holds the task's closure or
-// frame, which is called its body. The last of the two to let go frees the block.
+// The result that a task and its handle share. It heads the block that holds a fiber's closure,
+// which is called its body. The last of the two to let go frees the block.
 template <class T>
 class Outcome : public Result<T> {
  public:
@@ -81,7 +93,7 @@ class Outcome : public Result<T> {
   static Outcome& create(std::size_t body_size) {
     constexpr std::size_t alignment = std::max(alignof(Outcome), BodyAlignment);
     const std::size_t size = body_offset<BodyAlignment> + body_size;
-    if (size > UINT32_MAX >> 1) throw Error(XTC_E_RANGE, "a task's closure or frame is over 2 GiB");
+    if (size > UINT32_MAX >> 1) throw Error(XTC_E_RANGE, "a fiber's closure is over 2 GiB");
     return *new (allocate_block(size, alignment)) Outcome(size, alignment);
   }
 

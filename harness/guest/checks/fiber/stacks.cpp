@@ -8,6 +8,7 @@ namespace xtc::guest {
 namespace {
 
 constexpr std::size_t kibibyte = 1024;
+constexpr std::size_t default_stack = (sizeof(void*) == 8 ? 256 : 64) * kibibyte;
 
 std::uintptr_t stack_position() {
   return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
@@ -31,8 +32,8 @@ void use_stack(std::size_t bytes, void (*at_bottom)()) {
 }
 
 CHECK("fiber/stack-size",
-      "Stacks are 64 KiB unless set otherwise, and nearly all of it is usable") {
-  REQUIRE_EQ(xtc_stack_size(), 64 * kibibyte);
+      "Stacks have their default size or the one set, and nearly all of it is usable") {
+  REQUIRE_EQ(xtc_stack_size(), default_stack);
   const Scene scene;
   for (int round = 0; round < 2; ++round) {
     // The second round meets pooled stacks of every size.
@@ -60,7 +61,7 @@ CHECK("fiber/stack-size-limits", "A stack size out of range is refused and chang
   REQUIRE_EQ(xtc_set_stack_size(16 * kibibyte - 1), XTC_E_INVAL);
   REQUIRE_EQ(xtc_set_stack_size(kibibyte * kibibyte * kibibyte + 1), XTC_E_RANGE);
   REQUIRE_EQ(xtc_set_stack_size(SIZE_MAX), XTC_E_RANGE);
-  REQUIRE_EQ(xtc_stack_size(), 64 * kibibyte);
+  REQUIRE_EQ(xtc_stack_size(), default_stack);
 }
 
 CHECK("fiber/stack-reused",
@@ -99,7 +100,7 @@ CHECK("fiber/overflow", "An overflow ends the program, naming the fiber and the 
 }
 
 CHECK("fiber/overflow-on-thread", "An overflow is reported on any thread that runs a loop") {
-  expect_death({"stack overflow", "65536 bytes"});
+  expect_death({"stack overflow", std::to_string(default_stack) + " bytes"});
   const Thread thread([] { in_fiber([] { use_stack(SIZE_MAX, xtc_yield); }); });
 }
 
@@ -118,7 +119,7 @@ CHECK("fiber/overflow-large-frame", "A 40,000-byte frame does not step over the 
   scene.process(
       [] {
         xtc_yield();
-        use_stack(52 * kibibyte, touch_far_end_of_large_frame);
+        use_stack(default_stack - 12 * kibibyte, touch_far_end_of_large_frame);
       },
       {"leaper", 0});
   scene.fiber(xtc_yield);

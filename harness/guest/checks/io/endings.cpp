@@ -236,7 +236,7 @@ CHECK("io/bad-arguments", "Null arguments and closed sockets are refused", .per_
     REQUIRE_EQ(xtc_socket_adopt(fd, nullptr), XTC_E_INVAL);
     REQUIRE_EQ(xtc_socket_listen("no address", 0, &socket), XTC_E_INVAL);
     REQUIRE_EQ(xtc_socket_read(nullptr, &byte, 1, &done, 0), XTC_E_INVAL);
-    REQUIRE_OK(link.ours.read(nullptr, 0, done));
+    REQUIRE_EQ(link.ours.read(&byte, 0, done), XTC_E_INVAL);
 
     REQUIRE_OK(link.ours.close());
     const Link successor(Form::owned);

@@ -41,7 +41,7 @@ CHECK("io/wrong-context", "A step task or a timer may try a transfer, but not wa
   });
 }
 
-// Leaves the socket bound to the running loop, with "b" received but not read.
+// Leaves the socket registered with the running loop, and "b" received but not read.
 void read_half(const Link& link) {
   Task<> reader = start([&] { REQUIRE_EQ(link.ours.receive(1), "a"); });
   settle();
@@ -49,24 +49,21 @@ void read_half(const Link& link) {
   reader.get();
 }
 
-CHECK("io/change-of-loop", "A socket serves one loop at a time, and loses nothing in moving",
+CHECK("io/change-of-loop", "A socket goes from loop to loop, and loses nothing in moving",
       .per_poller = true) {
   const Link link(Form::owned);
   stage("when its loop is destroyed");
   in_fiber([&] { read_half(link); });
   in_fiber([&] { REQUIRE_EQ(link.ours.receive(), "b"); });
 
-  stage("when it is unbound");
+  stage("while its loop runs");
   in_fiber([&] {
     read_half(link);
-    std::thread([&] {
-      in_fiber([&] {
-        REQUIRE_EQ(link.ours.try_read(), XTC_E_INVAL);
-        REQUIRE_EQ(xtc_socket_close(link.ours.socket()), XTC_E_INVAL);
-      });
-    }).join();
-    REQUIRE_OK(xtc_socket_unbind(link.ours.socket()));
-    std::thread([&] { in_fiber([&] { REQUIRE_EQ(link.ours.receive(), "b"); }); }).join();
+    for (const bool unbinds : {false, true}) {
+      if (unbinds) read_half(link);
+      if (unbinds) REQUIRE_OK(xtc_socket_unbind(link.ours.socket()));
+      std::thread([&] { in_fiber([&] { REQUIRE_EQ(link.ours.receive(), "b"); }); }).join();
+    }
   });
 
   stage("when its loop is idle");

@@ -99,8 +99,7 @@ CHECK("loop/thread-refused", "Another thread cannot run, free or set timers on a
     REQUIRE_EQ(xtc_loop_run(scene), XTC_E_INVAL);
     REQUIRE_EQ(xtc_loop_fini(scene), XTC_E_INVAL);
     REQUIRE_EQ(xtc_timer_set(scene, 0, idle_call, nullptr, nullptr), XTC_E_INVAL);
-    REQUIRE_EQ(xtc_timer_cancel(timer), XTC_E_INVAL);
-    scene.fiber([&] { REQUIRE_OK(xtc_timer_cancel(timer)); });
+    REQUIRE_OK(xtc_timer_cancel(timer));
   });
 }
 

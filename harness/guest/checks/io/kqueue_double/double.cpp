@@ -16,7 +16,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/poller/backends.hpp"
 #include "harness/guest/verdict.hpp"
 
 namespace {
@@ -132,11 +131,6 @@ class Queue {
 // A queue's descriptor is an eventfd, which a trigger rings.
 std::mutex lock;
 std::map<int, Queue> queues;
-
-[[maybe_unused]] const bool lent = [] {
-  xtc::core::lend_backend({"kqueue", xtc::core::open_kqueue});
-  return true;
-}();
 
 }  // namespace
 

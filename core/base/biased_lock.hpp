@@ -1,0 +1,78 @@
+// A spin lock that costs no atomic operation while only one user takes it. All zeroes is unlocked.
+//
+// Most channels, mutexes and mailboxes are used by one loop. After a run of acquisitions that user
+// is favoured, and enters with plain stores. Anybody else takes the favour away first, by having
+// the kernel put a memory barrier on every core of the process, which takes microseconds.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "core/base/spin_lock.hpp"
+
+namespace xtc::core {
+
+class BiasedLock {
+ public:
+  // `user` stands for something that runs on one thread at a time. Null is never favoured.
+  class Guard {
+   public:
+    [[gnu::always_inline]] Guard(BiasedLock& lock, const void* user)
+        : lock_(lock), is_favoured_(lock.enter_if_favoured(user)) {
+      if (!is_favoured_) [[unlikely]] {
+        lock.lock_shared_path(user);
+      }
+    }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    [[gnu::always_inline]] ~Guard() {
+      if (is_favoured_) [[likely]] {
+        lock_.leave();
+      } else {
+        lock_.spin_lock_.unlock();
+      }
+    }
+
+   private:
+    BiasedLock& lock_;
+    bool is_favoured_;
+  };
+
+  // Asks the system for the barrier. That is slow once the process has several threads.
+  static void prepare();
+
+  // For a new lock, which nobody else can reach yet.
+  void favour(const void* user) {
+    if (!has_barrier_.load(std::memory_order_relaxed)) return;
+    candidate_ = user;
+    has_favoured_ = true;
+    favoured_.store(user, std::memory_order_relaxed);
+  }
+  bool favours(const void* user) const {
+    return user != nullptr && favoured_.load(std::memory_order_relaxed) == user;
+  }
+
+ private:
+  [[gnu::always_inline]] bool enter_if_favoured(const void* user) {
+    if (!favours(user)) return false;
+    is_inside_.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // the barrier supplies the rest
+    if (favours(user)) return true;
+    leave();
+    return false;
+  }
+  void leave() { is_inside_.store(false, std::memory_order_release); }
+  void lock_shared_path(const void* user);
+
+  static inline std::atomic<bool> has_barrier_{false};
+
+  std::atomic<const void*> favoured_{nullptr};
+  // Only one user is ever favoured: a former one may still be about to write `is_inside_`.
+  const void* candidate_ = nullptr;
+  SpinLock spin_lock_;
+  std::atomic<bool> is_inside_{false};
+  bool has_favoured_ = false;
+  std::uint16_t streak_ = 0;
+};
+
+}  // namespace xtc::core

@@ -1,0 +1,41 @@
+// A lock for sections of a few instructions. All zeroes is unlocked.
+#pragma once
+
+#include <atomic>
+
+#include "core/base/sanitizers.hpp"
+
+namespace xtc::core {
+
+// Paces a thread that waits for another to finish something short. It spins, then yields, then
+// sleeps, since the other may need this very core and may have a lower priority.
+class Backoff {
+ public:
+  void pause();
+
+ private:
+  unsigned pauses_ = 0;
+};
+
+class SpinLock {
+ public:
+  bool try_lock() {
+    if (locked_.exchange(1, std::memory_order_acquire) != 0) return false;
+    sanitizers::acquire(this);
+    return true;
+  }
+  void lock() {
+    if (!try_lock()) lock_contended();
+  }
+  void unlock() {
+    sanitizers::release(this);
+    locked_.store(0, std::memory_order_release);
+  }
+
+ private:
+  void lock_contended();
+
+  std::atomic<unsigned> locked_{0};  // word-sized, for RISC-V
+};
+
+}  // namespace xtc::core

@@ -1,0 +1,36 @@
+#include "core/scheduler/runner.hpp"
+
+#include <mutex>
+
+#include "core/scheduler/remote/inbox.hpp"
+#include "core/scheduler/wait/thread_parker.hpp"
+
+namespace xtc::core {
+
+bool Runner::claim() {
+  const std::lock_guard lock(*inbox_);
+  if (inbox_->is_claimed || inbox_->is_inherited || !may_run_here()) return false;
+  return inbox_->is_claimed = true;
+}
+
+bool Runner::claim_for_closing() {
+  const std::lock_guard lock(*inbox_);
+  if (inbox_->is_claimed) return false;
+  return inbox_->is_claimed = inbox_->is_closing = true;
+}
+
+void Runner::unclaim(int status) {
+  const std::lock_guard lock(*inbox_);
+  inbox_->is_claimed = inbox_->runs_for_others = false;
+  while (!inbox_->waiting_threads.empty()) inbox_->waiting_threads.pop().tell_run_ended(status);
+}
+
+int Runner::run_to_the_end() {
+  if (!claim()) return XTC_E_INVAL;
+  int status = paused;
+  while (status == paused) status = run({});
+  unclaim(status);
+  return status == XTC_E_AGAIN ? XTC_OK : status;
+}
+
+}  // namespace xtc::core
