@@ -21,6 +21,8 @@ struct Check {
   bool per_poller = false;
   bool native_only = false;
   bool slow = false;
+  // Why it does not apply to this target or shape; null if it does.
+  const char* (*why_not)() = []() -> const char* { return nullptr; };
 };
 
 bool add_check(const Check& check) noexcept;

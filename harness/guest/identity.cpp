@@ -10,4 +10,11 @@ protocol::Identity identity() {
   return self;
 }
 
+bool switch_may_bring_stacks() {
+  return []<class S = substrates::Selected>() {
+    if constexpr (requires { S::has_destroy(); }) return S::has_destroy();
+    return false;
+  }();
+}
+
 }  // namespace xtc::guest

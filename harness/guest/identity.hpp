@@ -8,6 +8,8 @@
 namespace xtc::guest {
 
 protocol::Identity identity();
+// True of a user's switch with the role `destroy`, which need not use libxtc's stacks.
+bool switch_may_bring_stacks();
 std::vector<protocol::PollerInfo> pollers();
 
 }  // namespace xtc::guest

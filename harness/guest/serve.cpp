@@ -60,6 +60,7 @@ const Workload& prepare(const protocol::RunWorkload& request) {
 }
 
 void run_check(const Check& check) {
+  if (const char* reason = check.why_not()) skip(reason);
   check.body();
   if (session().expects_death) fail("the program should have ended, but it ran on");
   const std::string& warnings = session().warnings;
@@ -95,8 +96,8 @@ void serve(const protocol::Describe&) {
   session().send(identity());
   for (const protocol::PollerInfo& poller : pollers()) session().send(poller);
   for (const Check& c : checks()) {
-    session().send(
-        protocol::CheckInfo{c.name, c.promise, c.depends_on, c.per_poller, c.native_only, c.slow});
+    session().send(protocol::CheckInfo{c.name, c.promise, c.depends_on, c.per_poller, c.native_only,
+                                       c.slow, c.why_not() == nullptr});
   }
   for (const Workload& w : workloads()) {
     session().send(protocol::WorkloadInfo{w.name, w.substrate, w.unit, w.per, w.per_poller,

@@ -42,7 +42,7 @@ add_library(xtc-host STATIC
   system/elf_file.cpp system/spawn.cpp system/words.cpp
   selection/manifest.cpp selection/names.cpp selection/subjects.cpp selection/targets.cpp
   selection/user_switch.cpp selection/waiver.cpp
-  toolchain/cache.cpp toolchain/guest_build.cpp toolchain/installation.cpp
+  toolchain/cache.cpp toolchain/code_marks.cpp toolchain/guest_build.cpp toolchain/installation.cpp
   toolchain/switch_build.cpp toolchain/symbols.cpp toolchain/tools.cpp
   toolchain/fact_table.cpp toolchain/inlined_copy.cpp toolchain/inspection.cpp
   toolchain/switch_tools.cpp toolchain/text_relocations.cpp

@@ -28,7 +28,7 @@ void layout(auto& io, Started&) { io("started"); }
 void layout(auto& io, Identity& m) { io("identity", m.substrate, m.unpromised); }
 void layout(auto& io, PollerInfo& m) { io("poller", m.name, m.unavailable); }
 void layout(auto& io, CheckInfo& m) {
-  io("check", m.name, m.promise, m.depends_on, m.per_poller, m.native_only, m.slow);
+  io("check", m.name, m.promise, m.depends_on, m.per_poller, m.native_only, m.slow, m.applies);
 }
 void layout(auto& io, WorkloadInfo& m) {
   io("workload", m.name, m.substrate, m.unit, m.per, m.per_poller, m.deterministic, m.native_only,

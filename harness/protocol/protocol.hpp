@@ -77,6 +77,7 @@ struct CheckInfo {
   bool per_poller = false;
   bool native_only = false;  // not under an emulator
   bool slow = false;         // needs the long time limit
+  bool applies = true;       // to this target and shape; if not, it is run only by its exact name
   bool operator==(const CheckInfo&) const = default;
 };
 
@@ -107,6 +108,11 @@ struct ExpectDeath {
 
 // The host makes `waived` out of `fail`, since a waived check may also crash or hang.
 enum class Status { pass, fail, warn, skip, error };
+
+// The message of an error after which no check of that switch means anything.
+inline constexpr const char* copies_stacks =
+    "this switch copies stacks: its contexts take turns on one stack. The checks and libxtc keep "
+    "pointers into suspended stacks, so it cannot be judged";
 
 struct Verdict {
   Status status = Status::error;

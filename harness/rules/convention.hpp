@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace xtc::rules {
@@ -27,6 +28,7 @@ enum class Role {
   outer_window,      // the same, one SPARC window further out
   reserved,          // the same in every context: gets no pattern
   loosely_reserved,  // the same, but judged only where a switch returns
+  platform,          // scratch here, but reserved on other systems: gets a pattern
 };
 
 struct Register {
@@ -49,6 +51,9 @@ class Registers {
     std::erase_if(all_, [&](const Register& r) { return r.name.front() == letter; });
   }
 
+  bool has(Role role) const;
+  // It must be there.
+  const Register& operator[](std::string_view name) const;
   auto begin() const { return all_.begin(); }
   auto end() const { return all_.end(); }
 
@@ -65,12 +70,16 @@ struct StackRules {
   Word red_zone = 0;
   Word callee_area = 0;  // bytes above the caller's stack pointer that a callee may write
   const char* callee_area_name = "";
-  Word probe_area = 0;  // further bytes above those that the probe's own call needs
+  Word probe_area = 0;  // bytes above a context's frame that the probe's own call needs
 };
 
 // A structure of two words is what the fcontext shape passes and returns.
 struct Passing {
-  bool on_stack = false;  // then a callee also pops the pointer to its result
+  std::size_t in_registers = 5;          // of the probe's five arguments; the rest go on the stack
+  Word stack_offset = 0;                 // of the first of those
+  const char* fifth_argument = nullptr;  // its register, if that is also callee-saved
+  Word variadic_area = 0;  // further bytes above the callee's area that a variadic one may write
+  bool pops_result_address = false;
   bool pair_returned_in_memory = false;
   bool returns_result_address = false;  // of that memory, in the result register
   bool pair_passed_by_reference = false;
@@ -88,6 +97,7 @@ struct FpRules {
   bool callee_saved = false;
   FpSetting initial{};
   std::vector<FpField> fields;
+  bool x87_stack_is_empty = true;  // at every call and return
 };
 
 struct FrameChain {
@@ -108,8 +118,7 @@ struct Convention {
   // holds.
   bool has_function_descriptors = false;
   bool has_teb = false;
-  // Whether going from the instruction at `from` to the one at `to` would fault under BTI.
-  bool (*misses_landing_pad)(Word from, Word to) = nullptr;
+  bool has_delay_slots = false;  // then a call returns to its own address plus 8
   // Whether hardware, though not QEMU, faults at this instruction if the stack is misaligned.
   bool (*needs_aligned_sp)(Word pc) = nullptr;
 };

@@ -103,20 +103,21 @@ Defect lost_fp_field(const Convention& convention, const FpField& field, Word ex
           convention.fp.rule};
 }
 
-std::optional<Defect> misaligned_entry(const StackRules& stack, Word sp) {
+std::optional<Defect> misaligned_entry(const StackRules& stack, Word sp,
+                                       const std::string& function) {
   if ((sp + stack.bias + stack.return_address) % stack.alignment == 0) return std::nullopt;
   const auto residue = [&](Word value) {
     return std::to_string(value % stack.alignment) + " mod " + std::to_string(stack.alignment);
   };
   const bool lacks_bias = stack.bias != 0 && sp % 2 == 0;
-  return Defect{"alignment",
-                lacks_bias ? "the entry function's stack pointer has no bias"
-                           : "the entry function starts with a misaligned stack",
-                "the stack pointer is " + hex(sp) + ", which is " + residue(sp),
-                stack.bias != 0 ? "the stack pointer plus its bias of " +
-                                      std::to_string(stack.bias) + " is " + residue(0)
-                                : "at a function's first instruction the stack pointer is " +
-                                      residue(-stack.return_address)};
+  return Defect{
+      "alignment",
+      function + (lacks_bias ? "'s stack pointer has no bias" : " starts with a misaligned stack"),
+      "the stack pointer is " + hex(sp) + ", which is " + residue(sp),
+      stack.bias != 0
+          ? "the stack pointer plus its bias of " + std::to_string(stack.bias) + " is " + residue(0)
+          : "at a function's first instruction the stack pointer is " +
+                residue(-stack.return_address)};
 }
 
 }  // namespace xtc::rules

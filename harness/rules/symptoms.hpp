@@ -52,6 +52,7 @@ Defect lost_fp_field(const Convention& convention, const FpField& field, Word ex
                      Word others, const std::string& when);
 
 // `sp` is the register at a function's first instruction.
-std::optional<Defect> misaligned_entry(const StackRules& stack, Word sp);
+std::optional<Defect> misaligned_entry(const StackRules& stack, Word sp,
+                                       const std::string& function = "the entry function");
 
 }  // namespace xtc::rules

@@ -10,6 +10,7 @@ extern const std::size_t xtc_foreign_size;
 void xtc_foreign_make(void* context, void* stack_base, std::size_t size, void (*entry)(void*),
                       void* argument);
 void xtc_foreign_switch(void* from, void* to);
+[[gnu::weak]] void xtc_foreign_destroy(void* context);
 }
 
 namespace xtc::substrates {
@@ -33,6 +34,11 @@ struct ForeignXtc : foreign::Base {
     foreign::make_under(
         fp_control, [&] { xtc_foreign_make(&context, stack.base, stack.size, entry, argument); });
     return true;
+  }
+
+  static bool has_destroy() { return xtc_foreign_destroy != nullptr; }
+  static void destroy(Context& context) {
+    if (has_destroy()) xtc_foreign_destroy(&context);
   }
 
   [[gnu::always_inline]] static void swap(Context& from, Context& to) {

@@ -5,6 +5,7 @@
 #include <ucontext.h>
 
 #include "substrates/substrate.hpp"
+#include "substrates/za.hpp"
 
 namespace xtc::substrates {
 
@@ -32,10 +33,14 @@ struct Ucontext {
   // glibc's swapcontext lets the rounding mode leak on i686 and sparc64.
   [[gnu::always_inline]] static void swap(Context& from, Context& to) {
     const FpControl mine = FpControl::current();
+    za::commit_lazy_save();
     swapcontext(&from.registers, &to.registers);
     mine.install();
   }
-  [[gnu::always_inline]] static void leave(Context&, Context& to) { setcontext(&to.registers); }
+  [[gnu::always_inline]] static void leave(Context&, Context& to) {
+    za::commit_lazy_save();
+    setcontext(&to.registers);
+  }
 };
 
 }  // namespace xtc::substrates

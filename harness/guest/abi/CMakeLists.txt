@@ -1,6 +1,7 @@
 # The abi/* checks. probe.hpp explains the design.
 #
 #   checks/     one file per check
+#   glue/       looking beneath the user's compiled code, by stepping through it
 #   subjects/   the switch under test: the only code here that depends on the substrate
 #   targets/    per target: its half of the probe, and how to single-step
 #   system/     faults and stepping, per operating system
@@ -27,9 +28,12 @@ endif()
 
 set(rules ${PROJECT_SOURCE_DIR}/harness/rules)
 add_library(xtc-guest-abi OBJECT
-  checks/entry.cpp checks/fp_control.cpp checks/hardening.cpp checks/registers.cpp
-  checks/signal.cpp checks/teb.cpp checks/unwind.cpp
-  context.cpp convention.cpp fenced.cpp patterns.cpp rig.cpp
+  checks/caller_frame.cpp checks/entry.cpp checks/fcontext.cpp checks/fp_control.cpp
+  checks/hardening.cpp checks/lazy_save.cpp checks/platform_register.cpp checks/profiler.cpp
+  checks/registers.cpp checks/signal.cpp checks/teb.cpp checks/teb_extras.cpp checks/threads.cpp
+  checks/ucontext.cpp checks/unwind.cpp
+  glue/compiled_code.cpp glue/first_functions.cpp glue/inner_calls.cpp glue/register_map.cpp
+  context.cpp convention.cpp fenced.cpp patterns.cpp rig.cpp rig_stacks.cpp
   ${rules}/convention.cpp ${rules}/defects.cpp ${rules}/symptoms.cpp ${rules}/targets/${XTC_ARCH}.cpp
   ${target_folder}/probe.S ${system})
 target_compile_definitions(xtc-guest-abi PRIVATE XTC_CONVENTION=${XTC_ARCH}_convention)

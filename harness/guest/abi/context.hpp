@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/guest/abi/convention.hpp"
 #include "harness/guest/abi/fenced.hpp"
@@ -10,15 +11,13 @@
 
 namespace xtc::guest::abi {
 
-// The bytes of a caller's frame that are none of the switch's business.
-using FrameGuard = std::array<std::uint64_t, 8>;
-
 struct Context {
   explicit Context(std::string context_name);
 
   std::string name;
   Fenced memory;
-  std::optional<Fenced> stack;                     // not the thread's
+  std::optional<Fenced> stack;                     // not a thread's
+  bool has_own_stack = false;                      // it started on one that `make` allocated
   FpSetting fp_control = convention().fp.initial;  // what it runs under; a check may change it
 
   Word entry = 0;
@@ -35,13 +34,18 @@ struct Context {
   Word sp_on_return = 0;
   std::optional<Word> result_register_on_return;
   Word result = 0;
+  // The part of its frame that is none of a callee's business.
   Word guard_address = 0;
-  FrameGuard guard{};
+  std::vector<Word> guard;
 };
 
-// The two halves of getting ready for a call: the frame, and then xtc_probe_departure.
+// The two halves of getting ready for a call: the frame, and then xtc_probe_departure. Registers
+// that take no pattern get their values from `thread`.
 void lay_out_frame(Context& from);
-void prepare_departure(Context& from, const subject::Call& call);
+void prepare_departure(Context& from, const subject::Call& call, const Snapshot& thread);
+
+// How far above its stack pointer the frame of a context's latest call was first overwritten.
+std::optional<Word> damage_to_frame(const Context& context);
 
 void use_callee_area(const Context& fiber);
 

@@ -9,6 +9,8 @@ namespace xtc::guest::abi {
 
 class Defects : public rules::Defects {
  public:
+  static constexpr const char* derailed = "derailed";
+
   Defects() : rules::Defects(convention()) {}
 
   // Those whose keys `known` does not have.
@@ -26,6 +28,12 @@ class Defects : public rules::Defects {
     }
     const Defects rest = beyond(waived);
     if (!rest.empty()) fail(rest.explain(), rest.lost_registers());
+  }
+
+  // The same if a switch went astray; else they are a warning.
+  void warn_if_any() const {
+    if (has(derailed)) fail_if_any();
+    if (!empty()) warn(explain());
   }
 };
 

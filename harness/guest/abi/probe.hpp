@@ -35,6 +35,8 @@ enum class Site : Word {
   fault = SITE_FAULT,
 };
 
+using Arguments = std::array<Word, 5>;
+
 struct Teb {
   Word exception_list;
   Word stack_base;
@@ -44,10 +46,10 @@ struct Teb {
 
 // A probe fills in only what its target has.
 struct alignas(16) Snapshot {
-  Site site;  // which one calls, or was reached
-  Word pc;    // the function to call; for the driver, where to return
-  Word sp;    // the register, with any bias; on departure, before the call instruction
-  std::array<Word, 3> arguments;
+  Site site;            // which one calls, or was reached
+  Word pc;              // the function to call; for the driver, where to return
+  Word sp;              // the register, with any bias; on departure, before the call instruction
+  Arguments arguments;  // on arrival, only the first two
   std::array<Word, 2> results;
   FpSetting fp_control;  // on departure, the probe leaves here what the hardware took
   Word direction_flag;
@@ -55,7 +57,6 @@ struct alignas(16) Snapshot {
   Word entry_register;
   Word has_outer_window;
   Teb teb;
-  std::array<Word, 2> padding;
   std::array<unsigned char, 528> registers;  // as Convention::registers lays them out
 };
 

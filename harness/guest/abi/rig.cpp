@@ -1,5 +1,7 @@
 #include "harness/guest/abi/rig.hpp"
 
+#include <thread>
+
 #include "harness/guest/verdict.hpp"
 
 namespace xtc::guest::abi {
@@ -19,12 +21,6 @@ std::string describe_switch(const Context& from, const Context& to) {
 
 bool is_entry(Site site) { return site == Site::entry_0 || site == Site::entry_1; }
 
-void make_fiber(Context* fiber) {
-  const Fenced& stack = *fiber->stack;
-  subject::make(fiber->memory.data(), stack.begin(), stack.end() - stack.begin(), fiber->entry,
-                fiber->argument);
-}
-
 std::string describe_fault(const Fault& fault) {
   return text("%s at address %s", fault.name, hex(fault.address).c_str());
 }
@@ -41,7 +37,9 @@ const char* describe_detour(Site reached, const Context& from, const Context& to
 
 }  // namespace
 
-std::string Hop::when() const { return is_make() ? "in make" : describe_switch(from, to); }
+std::string Hop::when() const {
+  return is_switch() ? describe_switch(from, to) : text("in %s", role);
+}
 
 std::string Hop::mismatch(std::uint64_t expected, std::uint64_t found) const {
   return rules::mismatch(expected, found, when());
@@ -51,6 +49,8 @@ Word callers_sp(const Snapshot& at_entry) {
   return at_entry.sp + convention().stack.bias + convention().stack.return_address;
 }
 
+bool are_near(Word sp, Word other) { return sp - other + 4096 < 2 * 4096; }
+
 std::string describe_code(Word pc) {
   if (is_in_probe(pc)) return "the first instruction after the switch";
   const Word offset = pc - first_instruction(xtc_probe_departure.pc);
@@ -58,49 +58,83 @@ std::string describe_code(Word pc) {
 }
 
 Rig::Rig(std::vector<Inspection> inspections, StepObserver* observer)
-    : inspections_(std::move(inspections)),
-      observer_(observer),
-      running_(&contexts_.emplace_back("the thread")) {
+    : inspections_(std::move(inspections)), observer_(observer) {
   [[maybe_unused]] static const bool catching = (catch_faults(), true);
-  subject::adopt_thread(thread().memory.data());
-  thread().started = true;
-  thread().frames_end = address_of(thread_stack_.data() + thread_stack_.size());
-  xtc_probe_capture();
-  thread().teb = xtc_probe_driver.teb;
+  adopt_this_thread("the thread", thread_stack_);
 }
 
 Rig::~Rig() {
-  if (defects_.has(derailed) || running_ != &thread()) return;
+  if (defects_.has(derailed) || running_ != &thread() || leaks_) return;
   for (Context& context : contexts_) {
     if (context.stack) subject::destroy(context.memory.data());
   }
   subject::release_thread(thread().memory.data());
 }
 
+// Through the probe too, so that a fault in `make` is a finding like any other.
 Context& Rig::spawn(const FiberPlan& plan) {
-  if (contexts_.size() % 2 == 1) return make(plan, xtc_probe_entry_0, Site::entry_0);
-  return make(plan, xtc_probe_entry_1, Site::entry_1);
+  const int index = fibers_++;
+  Context& fiber = contexts_.emplace_back(text("fiber %c", static_cast<char>('A' + index)));
+  const Fenced& stack = fiber.stack.emplace(plan.stack_size, plan.poison, plan.stack_skew);
+  const bool is_first_site = index % 2 == 0 || plan.entry != nullptr;
+  fiber.entry_site = is_first_site ? Site::entry_0 : Site::entry_1;
+  fiber.entry = address_of(is_first_site ? xtc_probe_entry_0 : xtc_probe_entry_1);
+  if (plan.entry != nullptr) fiber.entry = address_of(plan.entry);
+  // The top bit of each half is set, to show a value that was cut short or sign-extended.
+  fiber.argument = scramble(~index) | 0x8000'0000'8000'0000;
+
+  void* memory = fiber.memory.data();
+  if (const Word get = subject::traits().get) call("get", {get, {address_of(memory)}, 1});
+  const subject::Call make =
+      subject::make_call({memory, stack.begin(), plan.stack_size, fiber.entry, fiber.argument});
+  call("make",
+       plan.make != nullptr ? subject::Call{address_of(plan.make), {address_of(&fiber)}, 1} : make);
+  subject::finish_make(memory, xtc_probe_arrival.results[0]);
+  return fiber;
 }
 
-void Rig::switch_to(Context& to) {
+Context& Rig::checkpoint() {
+  Context& saved = contexts_.emplace_back("the context that get saved");
+  saved.started = true;
+  saved.frames_end = thread().frames_end - thread_stack_.size() / 2;
+  saved.switch_number = number_next_switch(saved.name);
+  call_from(saved, "get", {subject::traits().get, {saved.memory.begin()}, 1});
+  return saved;
+}
+
+void Rig::call(const char* role, const subject::Call& call) { call_from(thread(), role, call); }
+
+void Rig::on_another_thread(const std::function<void()>& body) {
   if (defects_.has(derailed)) return;
-  Context& from = *running_;
-  const bool at_entry = !to.started;
-  const std::uint64_t value = at_entry ? to.argument : scramble(to.guard[0]);
-  if (!run_switch(to, value) || (at_entry && !start_running(to))) return;
-
-  const Snapshot& arrival = xtc_probe_arrival;
-  inspect({from, to, arrival, at_entry,
-           subject::receive(from.memory.data(), arrival, at_entry, value, to.result)});
-  if (at_entry) use_callee_area(to);
-  to.started = true;
-  to.teb = arrival.teb;
-  running_ = &to;
+  const Thread first = thread_;
+  std::thread([&] {
+    catch_faults_on_this_thread();
+    std::array<char, 64 * 1024> stack;
+    adopt_this_thread("a second thread", stack);
+    body();
+    // What is left of this thread may not be fit to end.
+    if (defects_.has(derailed)) defects_.fail_if_any();
+    subject::release_thread(thread().memory.data());
+  }).join();
+  thread_ = first;
+  running_ = &thread();
 }
 
-void Rig::end_in(void (*entry)()) {
-  Context& fiber = make({}, entry, Site::entry_0);
-  if (!defects_.has(derailed) && run_switch(fiber, fiber.argument)) running_ = &fiber;
+void Rig::switch_to(Context& to, Word ontop) {
+  if (defects_.has(derailed)) return;
+  const std::uint64_t value = to.started ? scramble(to.guard[0]) : to.argument;
+  if (run_switch(to, to, value, ontop) && (to.started || start_running(to))) arrive(to, value);
+}
+
+void Rig::end_in(const FiberPlan& plan) {
+  Context& fiber = spawn(plan);
+  if (!defects_.has(derailed) && run_switch(fiber, fiber, fiber.argument)) running_ = &fiber;
+}
+
+void Rig::run_to_return(const FiberPlan& plan) {
+  Context& fiber = spawn(plan);
+  if (defects_.has(derailed) || !run_switch(fiber, thread(), fiber.argument)) return;
+  inspect({fiber, thread(), xtc_probe_arrival, false, std::nullopt});
 }
 
 void Rig::tour(const FiberPlan& plan) {
@@ -134,64 +168,69 @@ void Rig::inspect_fences() {
   }
 }
 
-// Through the probe too, so that a fault in `make` is a finding like any other.
-Context& Rig::make(const FiberPlan& plan, void (*entry)(), Site site) {
-  const std::size_t index = contexts_.size() - 1;
-  Context& fiber = contexts_.emplace_back(text("fiber %c", static_cast<char>('A' + index)));
-  fiber.stack.emplace(plan.stack_size, plan.poison, plan.stack_skew);
-  fiber.entry = address_of(entry);
-  fiber.entry_site = site;
-  // The top bit of each half is set, to show a value that was cut short or sign-extended.
-  fiber.argument = scramble(~index) | 0x8000'0000'8000'0000;
-  if (defects_.has(derailed)) return fiber;
-
-  Context& maker = thread();
-  lay_out_frame(maker);
-  prepare_departure(maker, {address_of(make_fiber), {address_of(&fiber)}});
-  if (const std::optional<Fault> fault = run_probe()) {
-    derail("make crashed with " + describe_fault(*fault), "");
-  } else {
-    maker.departure = xtc_probe_departure;
-    inspect({maker, maker, xtc_probe_arrival, false, std::nullopt});
-  }
-  return fiber;
+void Rig::adopt_this_thread(const char* name, std::span<char> stack) {
+  running_ = &contexts_.emplace_back(name);
+  subject::adopt_thread(running_->memory.data());
+  running_->started = true;
+  running_->frames_end = address_of(stack.data() + stack.size());
+  xtc_probe_capture();
+  running_->teb = xtc_probe_driver.teb;
+  thread_ = {running_, xtc_probe_driver};
 }
 
-// One switch, which is true if it arrived where it should.
-bool Rig::run_switch(Context& to, std::uint64_t value) {
+void Rig::call_from(Context& caller, const char* role, const subject::Call& call) {
+  if (defects_.has(derailed)) return;
+  lay_out_frame(caller);
+  if (const std::optional<Fault> fault = run(caller, call, false)) {
+    derail(text("%s crashed with %s", role, describe_fault(*fault).c_str()), "");
+  } else if (xtc_probe_arrival.site != caller.departure.site) {
+    derail(text("%s did not return to its caller", role), "");
+  } else {
+    inspect({caller, caller, xtc_probe_arrival, false, std::nullopt, role});
+  }
+}
+
+std::optional<Fault> Rig::run(Context& from, const subject::Call& call, bool is_switch) {
+  prepare_departure(from, call, thread_.registers);
+  const bool is_stepped =
+      observer_ != nullptr && observer_->wants_steps() && (is_switch || observer_->wants_calls());
+  const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
+  from.departure = xtc_probe_departure;
+  return fault;
+}
+
+// One switch, which is true if control came out in `destination`.
+bool Rig::run_switch(Context& to, const Context& destination, std::uint64_t value, Word ontop) {
   Context& from = *running_;
   from.switch_number = number_next_switch(from.name);
   lay_out_frame(from);
-  prepare_departure(
-      from, subject::switch_call({from.memory.data(), to.memory.data(), value, from.result}));
-  const bool is_stepped = observer_ != nullptr && observer_->wants_steps();
-  const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
-  from.departure = xtc_probe_departure;
+  const std::optional<Fault> fault = run(
+      from, subject::switch_call({from.memory.data(), to.memory.data(), value, from.result, ontop}),
+      true);
 
   const Site reached = xtc_probe_arrival.site;
   if (fault) {
     derail("it crashed with " + describe_fault(*fault), describe_switch(from, to));
-  } else if (reached != (to.started ? to.departure.site : to.entry_site)) {
-    derail(describe_detour(reached, from, to), describe_switch(from, to));
+  } else if (reached != (destination.started ? destination.departure.site : to.entry_site)) {
+    derail(describe_detour(reached, from, destination), describe_switch(from, to));
   }
   return !defects_.has(derailed);
 }
 
-void Rig::inspect(const Hop& hop) {
-  for (const Inspection inspection : inspections_) inspection(hop, defects_);
+void Rig::arrive(Context& to, std::uint64_t value) {
+  Context& from = *running_;
+  const Snapshot& arrival = xtc_probe_arrival;
+  const bool at_entry = !to.started;
+  to.teb = arrival.teb;
+  inspect({from, to, arrival, at_entry,
+           subject::receive(from.memory.data(), arrival, at_entry, value, to.result)});
+  if (at_entry) use_callee_area(to);
+  to.started = true;
+  running_ = &to;
 }
 
-bool Rig::start_running(Context& fiber) {
-  const Word sp = callers_sp(xtc_probe_arrival);
-  if (!subject::owns_stacks && !fiber.stack->is_within_fences(sp)) {
-    derail("a new context did not start on its stack",
-           text("its stack pointer is %s, and the stack is %s to %s", hex(sp).c_str(),
-                hex(fiber.stack->begin()).c_str(), hex(fiber.stack->end()).c_str()));
-    return false;
-  }
-  if (convention().passing.on_stack) xtc_probe_arrival.arguments = at<std::array<Word, 3>>(sp);
-  fiber.frames_end = sp - convention().stack.return_address;
-  return true;
+void Rig::inspect(const Hop& hop) {
+  for (const Inspection inspection : inspections_) inspection(hop, defects_);
 }
 
 void Rig::derail(const std::string& summary, const std::string& detail) {

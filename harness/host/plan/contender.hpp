@@ -22,6 +22,7 @@ struct Contender : Subject {
   std::optional<protocol::Verdict> startup_failure = {};  // if the user's code dies before main()
   int hung_checks = 0;
   bool glue_in_doubt = true;  // until it has switched, or the user has been told
+  bool copies_stacks = false;
 
   Invocation invocation() const { return runner->invocation(placed); }
 };

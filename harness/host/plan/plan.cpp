@@ -95,6 +95,7 @@ std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender
   std::vector<protocol::CheckInfo> checks = contender.catalog.checks;
   std::ranges::sort(checks, {}, &protocol::CheckInfo::name);
   for (const protocol::CheckInfo& check : checks) {
+    if (!check.applies && !contains(split_lists(job.checks), check.name)) continue;
     if (wants_check(job, contender, check.name)) add_rows(rows, contender, check, pollers);
   }
   return rows;

@@ -9,7 +9,7 @@ enum class GuestSet { abi, full };
 inline constexpr GuestSet all_guest_sets[] = {GuestSet::abi, GuestSet::full};
 
 inline GuestSet guest_set_for(std::string_view check) {
-  return check.starts_with("abi/") ? GuestSet::abi : GuestSet::full;
+  return check.starts_with("abi/") || check.starts_with("sme/") ? GuestSet::abi : GuestSet::full;
 }
 
 }  // namespace xtc::host

@@ -6,6 +6,7 @@
 
 #include "harness/host/selection/manifest.hpp"
 #include "harness/host/system/process.hpp"
+#include "harness/host/toolchain/code_marks.hpp"
 #include "harness/host/toolchain/inlined_copy.hpp"
 #include "harness/host/toolchain/inspection.hpp"
 #include "harness/utility/error.hpp"
@@ -110,14 +111,20 @@ SwitchPart SwitchBuild::part_from(const std::string& source, const std::string& 
   }
 
   const SwitchPart part{source, *language, tools_.work / (stem + ".o")};
-  // The assembler's own words do not reveal a forgotten --target, or NASM's syntax.
-  tools_.run(tools_.compiler(part.language, {"-c", source, "-o", part.object}),
-             shown + " does not compile",
-             part.is_assembly()
-                 ? "It was read as GNU assembly for " + target_.name +
-                       ". For another processor give "
-                       "--target; for another assembler, give the object that it makes."
-                 : "");
+  const std::string failure = shown + " does not compile";
+  if (part.is_assembly()) {
+    // The assembler's own words do not reveal a forgotten --target, or NASM's syntax.
+    tools_.run(tools_.compiler(part.language, {"-c", source, "-o", part.object}), failure,
+               "It was read as GNU assembly for " + target_.name +
+                   ". For another processor give --target; for another assembler, give the object "
+                   "that it makes.");
+    return part;
+  }
+  const std::string listing = tools_.work / (stem + "-marked.s");
+  tools_.run(tools_.compiler(part.language, {"-g", "-S", source, "-o", listing}), failure);
+  write_file(listing, mark_compiled_code(read_file(listing, 1 << 30), target_.windows));
+  tools_.run(tools_.compiler("assembler", {"-w", "-g0", "-c", listing, "-o", part.object}),
+             failure);
   return part;
 }
 

@@ -20,8 +20,6 @@ std::string as_operand(const std::string& path) {
   return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
 }
 
-// At -O2 a one-line wrapper is a tail call. Position-independent code would give it a frame on
-// some targets, which would save a register that the switch itself loses.
 Words SwitchTools::compiler(const std::string& language, const Words& arguments) const {
   Words words = target.compile_command({"-O2", "-g"});
   if (!target.windows) words.emplace_back("-fno-pie");

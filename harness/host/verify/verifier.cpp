@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 
@@ -44,6 +45,8 @@ class HangLimit {
   std::atomic_ref<int> hangs_;
 };
 
+Verdict not_judged() { return {protocol::Status::skip, "not judged: the switch copies stacks"}; }
+
 // Keeps a contender's guest from one check to the next. It forks for each, at a tenth of the cost
 // of starting an emulator again.
 class Worker {
@@ -53,6 +56,7 @@ class Worker {
   CheckResult run(const PlannedCheck& check, const Words& ignored_registers) {
     if (!check.skip_reason.empty()) return {{protocol::Status::skip, check.skip_reason}};
     if (check.contender->startup_failure) return {*check.contender->startup_failure};
+    if (check.contender->copies_stacks) return {not_judged()};
     if (hang_limit_.given_up_on(check)) return {HangLimit::not_run()};
 
     if (!guest_) guest_.emplace(check.contender->invocation());
@@ -102,6 +106,7 @@ class Queue {
 
   // Once every check has run.
   std::vector<report::Check> take_rows() {
+    report_copying_once();
     for (std::size_t i = 0; i < plan_.size(); ++i) {
       const bool passed = results_[i].verdict.status == protocol::Status::pass;
       if (passed && plan_[i].info.name == "abi/registers") contender_.glue_in_doubt = false;
@@ -131,6 +136,20 @@ class Queue {
   }
 
  private:
+  // In place of whatever else came of it.
+  void report_copying_once() {
+    const auto first = std::ranges::find_if(results_, [](const CheckResult& result) {
+      return result.verdict.message == protocol::copies_stacks;
+    });
+    if (first == results_.end()) return;
+    contender_.copies_stacks = true;
+    for (CheckResult& result : results_) {
+      const protocol::Status status = result.verdict.status;
+      const bool stands = status == protocol::Status::pass || status == protocol::Status::skip;
+      if (!stands && &result != &*first) result = {not_judged()};
+    }
+  }
+
   const Job& job_;
   Contender& contender_;
   std::vector<PlannedCheck> plan_;

@@ -42,7 +42,7 @@ Calls::Calls(Cpu& cpu, Findings& findings)
       throw InconclusiveError("the debugging stub does not show " + r.name);
     if (is_saved(r) || (r.role == Role::reserved && cpu.has(r))) {
       registers_.push_back(r);
-    } else {
+    } else if (r.role != Role::platform) {
       add_once(findings.unjudged, r.role == Role::outer_window ? "outer register windows" : r.name);
     }
   }
@@ -161,7 +161,7 @@ void Calls::judge_registers(const Call& call, const Call* from, const std::strin
   }
   const Word expected = call.sp + convention_.stack.return_address;
   const bool popped_result =
-      convention_.passing.on_stack && cpu_.sp() == expected + machine_.word_size;
+      convention_.passing.pops_result_address && cpu_.sp() == expected + machine_.word_size;
   if (cpu_.sp() != expected && !popped_result)
     defects.add(rules::changed_stack_pointer(expected, cpu_.sp(), when));
   constexpr Word direction_flag = 0x400;

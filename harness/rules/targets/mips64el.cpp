@@ -14,6 +14,7 @@ const Convention& mips64el_convention() {
                         {"the FCSR's trap mask", 0, 0xf80},
                         {"the FCSR's flush-to-zero", 0, 0x1000000}}},
       .entry_register = "t9",
+      .has_delay_slots = true,
   };
   return rules;
 }

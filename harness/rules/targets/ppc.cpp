@@ -9,8 +9,7 @@ const Convention& ppc_convention() {
       .registers = power_registers(4, Role::reserved).named({"vrsave"}, 4),
       .stack = {.alignment = 16,
                 .callee_area = 8,
-                .callee_area_name = "back chain and LR save word",
-                .probe_area = 8},
+                .callee_area_name = "back chain and LR save word"},
       // The supplement returns a small structure in r3 and r4, but Linux has never followed it.
       .passing = {.pair_returned_in_memory = true, .pair_passed_by_reference = true},
       .fp = power_fp_rules("only a function whose purpose it is may change the FPSCR's control "

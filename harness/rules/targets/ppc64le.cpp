@@ -11,6 +11,7 @@ const Convention& ppc64le_convention() {
                 .red_zone = 288,
                 .callee_area = 32,
                 .callee_area_name = "linkage area"},
+      .passing = {.variadic_area = 64},
       .fp = power_fp_rules(
           "the FPSCR's control bits have limited access, so a switch may share them"),
       .frame_chain = FrameChain{nullptr, 0},

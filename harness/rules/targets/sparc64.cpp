@@ -17,12 +17,13 @@ const Convention& sparc64_convention() {
                 .bias = 2047,
                 .callee_area = 176,
                 .callee_area_name = "minimal frame",
-                .probe_area = 208},
+                .probe_area = 176},
       .fp = {.rule = "the FSR is global, so a switch may share it",
              .fields = {{"the FSR's rounding mode", 0, 0xc0000000},
                         {"the FSR's non-standard mode", 0, 0x00400000},
                         {"the FSR's trap mask", 0, 0x0f800000}}},
       .frame_chain = FrameChain{"i6", 14 * 8},
+      .has_delay_slots = true,
   };
   return rules;
 }

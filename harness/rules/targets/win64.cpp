@@ -14,10 +14,11 @@ const Convention& win64_convention() {
                 .return_address = 8,
                 .callee_area = 32,
                 .callee_area_name = "home area"},
-      .passing = {.pair_returned_in_memory = true,
+      .passing = {.in_registers = 4,
+                  .stack_offset = 32,
+                  .pair_returned_in_memory = true,
                   .returns_result_address = true,
                   .pair_passed_by_reference = true},
-      // Windows starts a thread with 53 bits of x87 precision, and MinGW with 64.
       .fp = x86_fp_rules(true),
       .has_teb = true,
   };

@@ -5,7 +5,9 @@
 
 namespace xtc::rules {
 
-inline FpRules x86_fp_rules(bool any_precision_at_start) {
+// Windows starts a thread with 53 bits of x87 precision, and MinGW with 64. Its convention has no
+// rule for the x87 registers.
+inline FpRules x86_fp_rules(bool on_windows) {
   return {.rule = "MXCSR's control bits and the x87 control word are callee-saved",
           .callee_saved = true,
           .initial = {0x1f80, 0x037f},
@@ -14,8 +16,9 @@ inline FpRules x86_fp_rules(bool any_precision_at_start) {
                      {"MXCSR's denormals-are-zero", 0, 0x0040},
                      {"MXCSR's trap mask", 0, 0x1f80},
                      {"the x87 rounding mode", 1, 0x0c00},
-                     {"the x87 precision", 1, 0x0300, any_precision_at_start},
-                     {"the x87 trap mask", 1, 0x003f}}};
+                     {"the x87 precision", 1, 0x0300, on_windows},
+                     {"the x87 trap mask", 1, 0x003f}},
+          .x87_stack_is_empty = !on_windows};
 }
 
 }  // namespace xtc::rules

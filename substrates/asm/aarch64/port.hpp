@@ -5,6 +5,7 @@
 #pragma once
 
 #include "substrates/asm/support.hpp"
+#include "substrates/za.hpp"
 
 // Where the platform reserves x18, it belongs to the thread and is left alone.
 #if defined(__APPLE__) || defined(__ANDROID__)
@@ -69,6 +70,7 @@ struct FirstFrame {
 
 template <bool keep_fp_control>
 [[gnu::always_inline]] inline void swap(Context& from, Context& to) noexcept {
+  za::commit_lazy_save();
   if constexpr (keep_fp_control) {
     from.fp_control = FpControl::current();
     replace(from.fp_control, to.fp_control);
@@ -94,6 +96,7 @@ template <bool keep_fp_control>
 
 template <bool keep_fp_control>
 [[gnu::always_inline]] inline void leave(Context&, Context& to) {
+  za::commit_lazy_save();
   if constexpr (keep_fp_control) replace(FpControl::current(), to.fp_control);
   register Context* x1 asm("x1") = &to;
   asm volatile(XTC_RESUME : : "r"(x1) : "memory", "x2", "x3");

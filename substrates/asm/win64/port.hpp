@@ -11,7 +11,7 @@ struct FirstFrame {
   void* stack_base;
   void* stack_limit;
   void* deallocation_stack;
-  void* padding;
+  void* inherited_fields_and_padding[3];
   void* argument;  // rsi
   Entry entry;     // rdi
   void* rbx_and_r12_to_r15[5];
@@ -20,7 +20,7 @@ struct FirstFrame {
   std::byte home_area_and_padding[40];
   Code no_caller;
 };
-static_assert(offsetof(FirstFrame, return_address) == 264 && sizeof(FirstFrame) % 16 == 0);
+static_assert(offsetof(FirstFrame, return_address) == 280 && sizeof(FirstFrame) % 16 == 0);
 
 inline void make(Context& context, Stack stack, Entry entry, void* argument) {
   constexpr auto end_of_exception_list = ~std::uintptr_t{0};

@@ -1,49 +1,62 @@
 #include "harness/guest/abi/checks/inspections.hpp"
+#include "harness/guest/abi/glue/first_functions.hpp"
 #include "harness/guest/check.hpp"
 
 namespace xtc::guest::abi {
 namespace {
 
-void inspect_alignment(const Hop& hop, Defects& defects) {
-  if (const auto defect = misaligned_entry(convention().stack, hop.arrival.sp))
-    defects.add(*defect);
-}
+constexpr std::size_t usual_size = FiberPlan{}.stack_size;
 
-void inspect_first_frame(const Hop& hop, Defects& defects) {
+// A function that starts on a new stack: the entry function, or glue on the way to it.
+struct Start {
+  std::string who;
+  Word sp;  // the register, with any bias
+  std::optional<Word> entry_register;
+  Word owed_in_register;
+
+  Word callers_sp() const {
+    return sp + convention().stack.bias + convention().stack.return_address;
+  }
+};
+
+void inspect_first_frame(const Start& start, Word bottom, Word top, Defects& defects) {
   const StackRules& rules = convention().stack;
-  const Fenced& stack = *hop.to.stack;
-  const Word sp = callers_sp(hop.arrival);
+  const Word sp = start.callers_sp();
   const std::string where =
       text("it starts at %s, on the stack %s to %s", hex(sp - rules.return_address).c_str(),
-           hex(stack.begin()).c_str(), hex(stack.end()).c_str());
-  if (sp > stack.end()) {
-    defects.add({"first frame", "the entry function starts above the top of its stack", where});
-  } else if (sp < stack.begin() + Fenced::fence_size) {
-    defects.add({"first frame", "the entry function starts at the bottom of its stack", where,
+           hex(bottom).c_str(), hex(top).c_str());
+  if (sp > top) {
+    defects.add({"first frame", start.who + " starts above the top of its stack", where});
+  } else if (sp < bottom + Fenced::fence_size) {
+    defects.add({"first frame", start.who + " starts at the bottom of its stack", where,
                  "a stack grows downward"});
-  } else if (sp + rules.callee_area > stack.end()) {
+  } else if (sp + rules.callee_area > top) {
     defects.add(
         {"first frame",
-         text("the entry function's %s lies above the top of its stack", rules.callee_area_name),
+         text("%s's %s lies above the top of its stack", start.who.c_str(), rules.callee_area_name),
          where,
          text("a caller provides %u bytes of %s, which the callee may write",
               static_cast<unsigned>(rules.callee_area), rules.callee_area_name)});
   }
 }
 
-void inspect_inputs(const Hop& hop, Defects& defects) {
-  if (hop.handover && hop.handover->found != hop.handover->expected) {
-    defects.add({"argument", "the entry function got a wrong argument",
-                 hop.mismatch(hop.handover->expected, hop.handover->found)});
+void inspect_function_start(const Start& start, const Context& fiber, Defects& defects) {
+  if (const auto defect = misaligned_entry(convention().stack, start.sp, start.who)) {
+    defects.add(*defect);
+  }
+  if (fiber.stack->is_within_fences(start.callers_sp())) {
+    inspect_first_frame(start, fiber.stack->begin(), fiber.stack->end(), defects);
+  } else if (convention().has_teb && are_near(start.sp, fiber.teb.stack_base)) {
+    // Only Windows tells where a stack ends that `make` allocated.
+    inspect_first_frame(start, 0, fiber.teb.stack_base, defects);
   }
   const char* name = convention().entry_register;
-  const bool is_toc = convention().has_function_descriptors;
-  const Word expected = is_toc ? at<Word>(hop.to.entry + sizeof(Word)) : hop.to.entry;
-  if (name != nullptr && hop.arrival.entry_register != expected) {
-    defects.add({"entry register",
-                 text("%s does not hold the entry function's %s", name, is_toc ? "TOC" : "address"),
-                 hop.mismatch(expected, hop.arrival.entry_register),
-                 text("a function called through a pointer finds its globals from %s", name)});
+  if (name != nullptr && start.entry_register && start.entry_register != start.owed_in_register) {
+    const char* owed = convention().has_function_descriptors ? "TOC" : "address";
+    defects.add(
+        {"entry register", text("%s does not hold %s's %s", name, start.who.c_str(), owed),
+         "expected " + hex(start.owed_in_register) + ", found " + hex(*start.entry_register),
+         text("a function called through a pointer finds its globals from %s", name)});
   }
 }
 
@@ -52,6 +65,26 @@ Defects tour_of(const FiberPlan& plan) {
   rig.tour(plan);
   rig.inspect_fences();
   return rig.defects();
+}
+
+// Glue that runs before the entry function makes a right entry of its own, whatever it was given.
+Defects defects_under_glue() {
+  if (compiled_code().empty()) return {};
+  FirstFunctions watch;
+  Rig rig({}, &watch);
+  Context& fiber = rig.spawn();
+  rig.switch_to(fiber);
+  rig.switch_to(rig.thread());
+  // If this switch went astray, the plain tour says why, or else abi/signal does.
+  Defects defects;
+  for (const FirstFunctions::Entry& entry : watch.entries()) {
+    // A function that is entered past its first instruction needs no entry register.
+    const Step& step = entry.step;
+    const auto given = step.pc == entry.code->begin ? step.entry_register : std::nullopt;
+    inspect_function_start(
+        {entry.code->function, step.sp - convention().stack.bias, given, step.pc}, fiber, defects);
+  }
+  return defects;
 }
 
 struct AlignmentWatch final : StepObserver {
@@ -79,21 +112,31 @@ void check_alignment_within_switch() {
 
 void inspect_entry(const Hop& hop, Defects& defects) {
   if (!hop.at_entry) return;
-  inspect_alignment(hop, defects);
-  if (!subject::owns_stacks) inspect_first_frame(hop, defects);
-  inspect_inputs(hop, defects);
+  const Word entry = hop.to.entry;
+  const Word owed = convention().has_function_descriptors ? at<Word>(entry + sizeof(Word)) : entry;
+  inspect_function_start({"the entry function", hop.arrival.sp, hop.arrival.entry_register, owed},
+                         hop.to, defects);
+  if (hop.handover && hop.handover->found != hop.handover->expected) {
+    defects.add({"argument", "the entry function got a wrong argument",
+                 hop.mismatch(hop.handover->expected, hop.handover->found)});
+  }
   inspect_flags(hop, defects);
 }
 
 CHECK("abi/entry", "A new context starts as a called function does, inside its own stack") {
-  constexpr std::size_t usual = FiberPlan{}.stack_size;
-  tour_of({.stack_size = usual}).fail_if_any();
-  tour_of({.stack_size = usual / 2 + 16}).fail_if_any();
-  tour_of({.stack_size = 4 * usual, .stack_skew = 48}).fail_if_any();
+  defects_under_glue().fail_if_any();
+  tour_of({}).fail_if_any();
+  tour_of({.stack_size = usual_size / 2 + 16}).fail_if_any();
+  tour_of({.stack_size = 4 * usual_size, .stack_skew = 48}).fail_if_any();
   if (convention().needs_aligned_sp != nullptr) check_alignment_within_switch();
+}
 
+CHECK("abi/stack-top", "`make` aligns the top of a stack itself") {
+  const Defects when_aligned = tour_of({});
+  if (when_aligned.has(Rig::derailed)) when_aligned.fail_if_any();
+  if (!when_aligned.empty()) skip("abi/entry fails even on an aligned stack");
   for (const std::size_t excess : {8, 4, 1}) {
-    const Defects defects = tour_of({.stack_size = usual + excess});
+    const Defects defects = tour_of({.stack_size = usual_size + excess});
     if (defects.empty()) continue;
     warn(text("make relies on an aligned stack; with a top that is %zu mod 16, %s", excess,
               defects.explain().c_str()));

@@ -22,7 +22,7 @@ struct Executed {
 class Trace final : StepObserver {
  public:
   Trace() {
-    steps_.reserve(std::size_t{16} * max_steps_per_switch);  // a handler must not allocate
+    steps_.reserve(std::size_t{16} * step_limit());  // a handler must not allocate
     Rig rig({}, protection() != nullptr ? this : nullptr);
     rig_ = &rig;
     rig.tour();

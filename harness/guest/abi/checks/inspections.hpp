@@ -10,6 +10,8 @@ void inspect_entry(const Hop& hop, Defects& defects);
 void inspect_fp_control(const Hop& hop, Defects& defects);
 void inspect_teb(const Hop& hop, Defects& defects);
 
+void inspect_reserved_registers(const Hop& hop, Defects& defects);
+
 // x86's direction flag and x87 stack, which must be clean at an entry as at a return.
 void inspect_flags(const Hop& hop, Defects& defects);
 

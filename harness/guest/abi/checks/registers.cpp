@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "harness/guest/abi/checks/inspections.hpp"
+#include "harness/guest/abi/glue/inner_calls.hpp"
 #include "harness/guest/check.hpp"
 
 namespace xtc::guest::abi {
@@ -21,17 +22,22 @@ bool is_filled_with(Bytes value, std::uint32_t pattern) {
   return true;
 }
 
+Defect loss(const Mismatch& values, const std::string& context, const std::string& when) {
+  Origin origin{owner_of(values.found.data(), values.r)};
+  origin.is_same_context = origin.owner && origin.owner->context == context;
+  if (is_filled_with(values.found, stack_poison)) {
+    origin.symptom = "came back from stack that was never written";
+  } else if (is_filled_with(values.found, handler_litter)) {
+    origin.symptom = "came back with what the handler wrote";
+  }
+  return lost_register(convention(), values, origin, when);
+}
+
 void inspect_saved(const Register& r, const Hop& hop, Defects& defects) {
   const Bytes expected = value_of(r, hop.to.departure);
   const Bytes found = value_of(r, hop.arrival);
   if (equal(expected, found) || defects.has(r.name)) return;
-  Origin origin{owner_of(found.data(), r)};
-  origin.is_same_context = origin.owner && origin.owner->context == hop.to.name;
-  if (is_filled_with(found, stack_poison))
-    origin.symptom = "came back from stack that was never written";
-  if (is_filled_with(found, handler_litter))
-    origin.symptom = "came back with what the handler wrote";
-  defects.add(lost_register(convention(), {r, expected, found}, origin, hop.when()));
+  defects.add(loss({r, expected, found}, hop.to.name, hop.when()));
 }
 
 void inspect_reserved(const Register& r, const Hop& hop, Defects& defects) {
@@ -46,7 +52,7 @@ void inspect_return(const Hop& hop, Defects& defects) {
   if (hop.arrival.sp != to.sp_on_return) {
     defects.add(changed_stack_pointer(to.sp_on_return, hop.arrival.sp, hop.when()));
   }
-  if (at<FrameGuard>(to.guard_address) != to.guard) {
+  if (hop.is_switch() && damage_to_frame(to)) {
     defects.add({"caller's frame", "the frame of the switch's caller was overwritten", hop.when(),
                  "a caller's frame is not the callee's to write"});
   }
@@ -63,31 +69,7 @@ void inspect_return(const Hop& hop, Defects& defects) {
   inspect_flags(hop, defects);
 }
 
-}  // namespace
-
-void inspect_flags(const Hop& hop, Defects& defects) {
-  if (hop.arrival.direction_flag != 0) defects.add(direction_flag_set(hop.when()));
-  if (hop.arrival.x87_in_use != 0) {
-    defects.add({"x87 stack", "the x87 stack is not empty", hop.when(),
-                 "the x87 stack is empty at a call, so MMX code ends with emms"});
-  }
-}
-
-void inspect_registers(const Hop& hop, Defects& defects) {
-  for (const Register& r : convention().registers) {
-    if (r.role == Role::reserved) {
-      inspect_reserved(r, hop, defects);
-    } else if (r.role == Role::loosely_reserved) {
-      if (!hop.at_entry && !hop.is_make()) inspect_reserved(r, hop, defects);
-    } else if (!hop.at_entry &&
-               (r.role != Role::outer_window || hop.arrival.has_outer_window != 0)) {
-      inspect_saved(r, hop, defects);
-    }
-  }
-  if (!hop.at_entry) inspect_return(hop, defects);
-}
-
-CHECK("abi/registers", "Every callee-saved register comes back from a switch as it went in") {
+Defects losses_at_the_roles() {
   Rig rig({inspect_registers});
   // A plain round trip first: it gives the simplest account of whatever is lost.
   std::vector<Context*> contexts{&rig.thread(), &rig.spawn()};
@@ -102,7 +84,56 @@ CHECK("abi/registers", "Every callee-saved register comes back from a switch as 
     rig.switch_to(*contexts[running]);
   }
   if (running != 0) rig.switch_to(rig.thread());
-  rig.defects().fail_if_any();
+  return rig.defects();
+}
+
+void add_losses_under_glue(Defects& defects) {
+  const InnerCalls calls = watch_inner_calls();
+  for (const InnerLoss& lost : calls.losses) {
+    const std::optional<Owner> own = owner_of(lost.expected.data(), *lost.in);
+    defects.add(loss({*lost.in, lost.expected, lost.found}, own ? own->context : "",
+                     text("across `%s` in %s", lost.call->text, lost.call->function)));
+  }
+  if (!calls.obstacle.empty()) {
+    warn("the calls inside the switch were not judged, so its glue may hide a lost register: " +
+         calls.obstacle);
+  }
+}
+
+}  // namespace
+
+void inspect_reserved_registers(const Hop& hop, Defects& defects) {
+  for (const Register& r : convention().registers) {
+    if (r.role == Role::reserved) inspect_reserved(r, hop, defects);
+  }
+}
+
+void inspect_flags(const Hop& hop, Defects& defects) {
+  if (hop.arrival.direction_flag != 0) defects.add(direction_flag_set(hop.when()));
+  if (hop.arrival.x87_in_use != 0 && convention().fp.x87_stack_is_empty) {
+    defects.add({"x87 stack", "the x87 stack is not empty", hop.when(),
+                 "the x87 stack is empty at a call, so MMX code ends with emms"});
+  }
+}
+
+void inspect_registers(const Hop& hop, Defects& defects) {
+  inspect_reserved_registers(hop, defects);
+  for (const Register& r : convention().registers) {
+    if (r.role == Role::reserved || r.role == Role::platform) continue;
+    if (r.role == Role::loosely_reserved) {
+      if (!hop.at_entry && hop.is_switch()) inspect_reserved(r, hop, defects);
+    } else if (!hop.at_entry &&
+               (r.role != Role::outer_window || hop.arrival.has_outer_window != 0)) {
+      inspect_saved(r, hop, defects);
+    }
+  }
+  if (!hop.at_entry) inspect_return(hop, defects);
+}
+
+CHECK("abi/registers", "Every callee-saved register comes back from a switch as it went in") {
+  Defects defects = losses_at_the_roles();
+  add_losses_under_glue(defects);
+  defects.fail_if_any();
 }
 
 }  // namespace xtc::guest::abi

@@ -46,7 +46,7 @@ class InterruptedTour final : StepObserver {
     if (++steps_ > limit_ || step.signals_blocked) return false;
     const Word room = rig_->room_below(step.sp);
     last_pc_ = step.pc;
-    last_was_on_stack_ = room > 0 || subject::owns_stacks;
+    last_was_on_stack_ = room > 0 || subject::traits().may_own_stacks;
     moved_thread_pointer_ |= step.thread_pointer_moved;
     // Half of the room, for a switch that keeps its context at the far end of the stack.
     const Word size = std::clamp(room / 2, least_handler_stack, ample_handler_stack);

@@ -40,12 +40,12 @@ void inspect_teb(const Hop& hop, Defects& defects) {
     }
     return;
   }
-  // A stack of the system's is only known to lie around the stack pointer.
+  // A stack that `make` allocated is only known to lie around the stack pointer.
   constexpr Word largest_stack = 16 << 20;
   const Word sp = hop.arrival.sp;
   const Word bottom =
-      subject::owns_stacks ? sp - std::min(sp, largest_stack) : hop.to.stack->begin();
-  const Word top = subject::owns_stacks ? sp + largest_stack : hop.to.stack->end();
+      hop.to.has_own_stack ? sp - std::min(sp, largest_stack) : hop.to.stack->begin();
+  const Word top = hop.to.has_own_stack ? sp + largest_stack : hop.to.stack->end();
   expect_between(base, std::min(sp, top), top, hop, defects);
   expect_between(limit, bottom, sp, hop, defects);
   // It may take in a guard page below the stack.

@@ -1,7 +1,6 @@
 #include <unwind.h>
 
-#include <algorithm>
-
+#include "harness/guest/abi/glue/first_functions.hpp"
 #include "harness/guest/abi/rig.hpp"
 #include "harness/guest/check.hpp"
 
@@ -43,7 +42,7 @@ constexpr const char* advice =
 
 void check_unwinder() {
   Rig rig({});
-  rig.end_in(unwind_in_fiber);
+  rig.end_in({.entry = unwind_in_fiber});
   const std::string trouble = rig.defects().explain();
   if (progress == Progress::entered) {
     fail("an exception cannot be thrown and caught inside a fiber: " + trouble);
@@ -56,22 +55,19 @@ void check_unwinder() {
   rig.defects().fail_if_any();
 }
 
-Word first_link(const FrameChain& chain, const Snapshot& arrival) {
-  if (chain.head == nullptr) return at<Word>(arrival.sp);
-  const Registers& registers = convention().registers;
-  const auto head = std::find_if(registers.begin(), registers.end(),
-                                 [&](const Register& r) { return r.name == chain.head; });
-  return at<Word>(address_of(&arrival.registers[head->offset]));
-}
-
-// Follows the chain as a profiler does: each link leads further up the same stack, until zero.
-void inspect_frame_chain(const Hop& hop, Defects& defects) {
-  if (!hop.at_entry) return;
+// Follows the chain as a profiler does: each link leads further up the same stack, until zero. `sp`
+// has no bias.
+void follow_frame_chain(Word sp, const RegisterValues& registers, const Context& fiber,
+                        Defects& defects) {
   const FrameChain& chain = *convention().frame_chain;
-  Word floor = hop.arrival.sp + convention().stack.bias;
-  for (Word link = first_link(chain, hop.arrival); link != 0;) {
+  const Word head = chain.head == nullptr
+                        ? sp
+                        : address_of(&registers[convention().registers[chain.head].offset]);
+  const Word top = fiber.stack->is_within_fences(sp) ? fiber.stack->end() : sp + Fenced::fence_size;
+  Word floor = sp;
+  for (Word link = at<Word>(head); link != 0;) {
     const Word next = link + convention().stack.bias + chain.link_offset;
-    if (next < floor || next > hop.to.stack->end() - sizeof(Word) || next % sizeof(Word) != 0) {
+    if (next < floor || next > top - sizeof(Word) || next % sizeof(Word) != 0) {
       defects.add(
           {"frame chain",
            "a new context's frame-pointer chain does not end in 0, so a profiler may crash on it",
@@ -84,11 +80,35 @@ void inspect_frame_chain(const Hop& hop, Defects& defects) {
   }
 }
 
+void inspect_frame_chain(const Hop& hop, Defects& defects) {
+  if (!hop.at_entry) return;
+  follow_frame_chain(hop.arrival.sp + convention().stack.bias, hop.arrival.registers, hop.to,
+                     defects);
+}
+
+// Glue that is compiled without frame pointers uses that register as it likes, so the chain is
+// judged where the glue starts. False if none runs before the entry function.
+bool check_frame_chain_under_glue() {
+  if (compiled_code().empty()) return false;
+  const RegisterMap map;
+  FirstFunctions watch(&map);
+  Rig rig({}, &watch);
+  Context& fiber = rig.spawn();
+  rig.switch_to(fiber);
+  rig.switch_to(rig.thread());
+  Defects defects;
+  for (const FirstFunctions::Entry& entry : watch.entries()) {
+    follow_frame_chain(entry.step.sp, entry.registers, fiber, defects);
+  }
+  defects.warn_if_any();
+  return !watch.entries().empty();
+}
+
 void check_frame_chain() {
+  if (check_frame_chain_under_glue()) return;
   Rig rig({inspect_frame_chain});
   rig.tour();
-  if (rig.defects().has(Rig::derailed)) rig.defects().fail_if_any();
-  if (!rig.defects().empty()) warn(rig.defects().explain());
+  rig.defects().warn_if_any();
 }
 
 }  // namespace

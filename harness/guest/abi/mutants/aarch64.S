@@ -47,6 +47,17 @@ function xtc_context_switch
   str x30, [sp, -8]!
   ldr x30, [sp], 8
 #endif
+#if defined(FAULT_x18_scratch)
+  mov x18, x30
+#elif defined(VARIANT_keeps_x18) || defined(FAULT_x18_unset)
+  str x18, [x0, FIBER_DATA]
+  ldr x9, [x1, FIBER_DATA]
+#ifdef VARIANT_keeps_x18
+  cmp x9, 0
+  csel x9, x18, x9, eq
+#endif
+  mov x18, x9
+#endif
 #ifdef FAULT_no_landing_pad
   br x30
 #endif

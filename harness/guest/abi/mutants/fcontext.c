@@ -20,12 +20,23 @@ struct transfer {
 struct suspended {
   _Alignas(16) char context[CONTEXT_SIZE];
   struct transfer incoming;
+  struct transfer outgoing;
   void (*entry)(struct transfer);
+  struct transfer (*on_top)(struct transfer);
 };
 
 static void start(void* argument) {
   const struct suspended* self = argument;
+#if defined(FAULT_transfer_on_sender)
+  // Where a transfer is passed by reference, this is the same call.
+  ((void (*)(const struct transfer*))self->entry)(&self->incoming.sender->outgoing);
+#elif defined(FAULT_transfer_shared)
+  static struct transfer only_one;
+  only_one = self->incoming;
+  ((void (*)(const struct transfer*))self->entry)(&only_one);
+#else
   self->entry(self->incoming);
+#endif
   __builtin_trap();
 }
 
@@ -40,12 +51,19 @@ struct suspended* make_fcontext(char* top, size_t size, void (*entry)(struct tra
 static inline __attribute__((always_inline)) struct transfer jump(struct suspended* to,
                                                                   void* data) {
   struct suspended self;
+  self.on_top = NULL;
 #ifdef FAULT_half_data
   data = (void*)((uintptr_t)data & UINTPTR_MAX >> 4 * WORD);
 #endif
-  to->incoming = (struct transfer){&self, data};
+  to->incoming = self.outgoing = (struct transfer){&self, data};
   xtc_context_switch(self.context, to->context);
+  if (self.on_top == NULL) return self.incoming;
+#ifdef FAULT_ontop_result
+  self.on_top(self.incoming);
   return self.incoming;
+#else
+  return self.on_top(self.incoming);
+#endif
 }
 
 #ifdef FAULT_no_result_address
@@ -57,3 +75,16 @@ void* jump_fcontext(struct transfer* result, struct suspended* to, void* data) {
 #else
 struct transfer jump_fcontext(struct suspended* to, void* data) { return jump(to, data); }
 #endif
+
+struct transfer ontop_fcontext(struct suspended* to, void* data,
+                               struct transfer (*function)(struct transfer)) {
+#if defined(FAULT_ontop_early)
+  data = function((struct transfer){NULL, data}).data;
+#elif !defined(FAULT_ontop_never)
+  to->on_top = function;
+#endif
+#ifdef FAULT_ontop_loses_register
+  __asm__ volatile("notq %r15");
+#endif
+  return jump(to, data);
+}

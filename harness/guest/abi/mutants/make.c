@@ -1,11 +1,23 @@
 // `make` for every target's switch in this folder, with the faults that need no assembly.
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "context.h"
+
+// The first byte that is not make's own, counted from its canonical frame address.
+#if defined(_WIN64)
+#define CALLERS_FRAME 40
+#elif defined(__i386__)
+#define CALLERS_FRAME 20
+#elif defined(__arm__)
+#define CALLERS_FRAME 4
+#elif defined(__s390x__)
+#define CALLERS_FRAME 0
+#else
+#define CALLERS_FRAME mutant_callee_area
+#endif
 
 #define FIELD(offset) (((uintptr_t*)context)[(offset) / WORD])
 
@@ -28,6 +40,9 @@ static uintptr_t first_sp(uintptr_t top) {
 #ifdef FAULT_misaligned
   top -= mutant_alignment / 2;
 #endif
+#ifdef FAULT_top_overstepped
+  top += mutant_alignment;
+#endif
 #ifdef FAULT_above_top
   top += mutant_callee_area + 32;
 #endif
@@ -46,21 +61,8 @@ static void misbehave(void) {
 #endif
 }
 
-#ifdef WRAPPED
-// The switch behind calls of the C library, which the stepping has to follow in and out of.
-void mutant_switch(void* from, void* to);
-
-void xtc_context_switch(void* from, void* to) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  sigprocmask(SIG_BLOCK, &all, &before);
-#ifdef FAULT_unblocks_early
-  sigprocmask(SIG_SETMASK, &before, NULL);
-#endif
-  mutant_switch(from, to);
-  sigprocmask(SIG_SETMASK, &before, NULL);
-}
+#ifdef GLUED
+#define xtc_context_make mutant_make
 #endif
 
 void xtc_context_make(void* context, void* stack_base, size_t size, void (*entry)(void*),
@@ -80,6 +82,10 @@ void xtc_context_make(void* context, void* stack_base, size_t size, void (*entry
   FIELD(X87_CONTROL) = 0x037f;
 #endif
 
+#ifdef FAULT_teb_garbage
+  FIELD(FIBER_DATA) = FIELD(GUARANTEE) = *(uint32_t*)base;
+#endif
+
 #if defined(FAULT_half_argument)
   FIELD(ARGUMENT) &= UINTPTR_MAX >> 4 * WORD;
 #elif defined(FAULT_write_above)
@@ -88,6 +94,8 @@ void xtc_context_make(void* context, void* stack_base, size_t size, void (*entry
   base[-4096] = 0;
 #elif defined(FAULT_make_clobbers)
   __asm__ volatile("notq %r15");
+#elif defined(FAULT_make_callers_frame)
+  ((volatile char*)__builtin_dwarf_cfa())[CALLERS_FRAME] = 0;
 #elif defined(FAULT_small_context)
   FIELD(CONTEXT_SIZE) = 0;
 #endif

@@ -22,6 +22,11 @@
 
 // Wine's exception list is left alone on purpose: that must not be held against a switch.
 function xtc_context_switch
+#ifdef FAULT_stale_unwind
+  .seh_proc xtc_context_switch
+  .seh_setframe %rbp, 0
+  .seh_endprologue
+#endif
 #ifndef FAULT_teb_base
   swap_teb 0x8, STACK_BASE
 #endif
@@ -31,7 +36,19 @@ function xtc_context_switch
 #ifndef FAULT_teb_deallocation
   swap_teb 0x1478, DEALLOCATION_STACK
 #endif
+#ifndef FAULT_teb_fiber_data
+  swap_teb 0x20, FIBER_DATA
+#endif
+#ifndef FAULT_teb_guarantee
+  movl %gs:0x1748, %eax
+  movl %eax, GUARANTEE(FROM)
+  movl GUARANTEE(TO), %eax
+  movl %eax, %gs:0x1748
+#endif
   switch_contexts 0
+#ifdef FAULT_stale_unwind
+  .seh_endproc
+#endif
 
 // With no unwind information, this is where an unwinder stops.
 function mutant_start

@@ -18,6 +18,12 @@ function xtc_context_switch
   btsl $0, has_switched(%rip)
   cmovnc %rdi, %rbx
 #endif
+#ifdef FAULT_stale_unwind
+  .cfi_startproc  // which has the return address stay on top of the stack
+  pushq %rbx
+  popq %rbx
+  .cfi_endproc
+#endif
   switch_contexts 128
 
 function mutant_start

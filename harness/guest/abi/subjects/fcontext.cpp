@@ -19,21 +19,36 @@ Pair transfer(const Snapshot& arrival, bool at_entry, Word result) {
 
 }  // namespace
 
+Traits traits() {
+  return {.shape = Shape::fcontext,
+          .make = address_of(substrates::xtc_foreign_make),
+          .jump = address_of(substrates::xtc_foreign_switch),
+          .ontop = address_of(substrates::xtc_foreign_ontop)};
+}
+
 std::size_t context_size() { return sizeof(Word); }
 
-void make(void* context, Word stack_base, std::size_t stack_size, Word entry, std::uint64_t) {
-  handle(context) = address_of(
-      substrates::xtc_foreign_make(&at<char>(stack_base + stack_size), stack_size,
-                                   reinterpret_cast<void (*)(substrates::Transfer)>(entry)));
+void destroy(void*) {}
+
+Call make_call(const MakeRequest& request) {
+  return {traits().make,
+          {request.stack_base + request.stack_size, request.stack_size, request.entry},
+          3};
 }
+
+void finish_make(void* context, Word result) { handle(context) = result; }
 
 Call switch_call(const Request& request) {
   const Passing& passing = convention().passing;
-  const Word jump = address_of(substrates::xtc_foreign_switch);
+  const bool is_ontop = request.ontop != 0;
+  const Word jump = is_ontop ? traits().ontop : traits().jump;
+  const std::size_t count = is_ontop ? 3 : 2;
   const auto data = static_cast<Word>(request.value);
-  if (!passing.pair_returned_in_memory) return {jump, {handle(request.to), data}};
-  Call call{jump, {request.result, handle(request.to), data}};
-  if (passing.on_stack) call.popped = sizeof(Word);
+  if (!passing.pair_returned_in_memory) {
+    return {jump, {handle(request.to), data, request.ontop}, count};
+  }
+  Call call{jump, {request.result, handle(request.to), data, request.ontop}, count + 1};
+  if (passing.pops_result_address) call.popped = sizeof(Word);
   if (passing.returns_result_address) call.result_address = request.result;
   return call;
 }

@@ -3,10 +3,7 @@
 
 namespace xtc::guest::abi::subject {
 
-const bool owns_stacks = false;
-
 void adopt_thread(void*) {}
 void release_thread(void*) {}
-void destroy(void*) {}
 
 }  // namespace xtc::guest::abi::subject

@@ -16,25 +16,24 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) void swap(void* f
   Selected::swap(*static_cast<Selected::Context*>(from), *static_cast<Selected::Context*>(to));
 }
 
+void make(void* context, std::byte* base, std::size_t size, substrates::Entry entry, void* value) {
+  REQUIRE(Selected::make(as_context(context), {base, size}, entry, value,
+                         substrates::FpControl::current()));
+}
+
 }  // namespace
 
-const bool owns_stacks = Selected::owns_stacks;
+Traits traits() { return {.may_own_stacks = Selected::owns_stacks}; }
 
 std::size_t context_size() { return Selected::context_size(); }
 void adopt_thread(void* context) { Selected::adopt_thread(as_context(context)); }
 void release_thread(void* context) { Selected::release_thread(as_context(context)); }
 void destroy(void* context) { Selected::destroy(as_context(context)); }
 
-void make(void* context, Word stack_base, std::size_t stack_size, Word entry, std::uint64_t value) {
-  REQUIRE(Selected::make(as_context(context), {&at<std::byte>(stack_base), stack_size},
-                         reinterpret_cast<substrates::Entry>(entry),
-                         reinterpret_cast<void*>(static_cast<Word>(value)),
-                         substrates::FpControl::current()));
-}
+Call make_call(const MakeRequest& request) { return plain_make(address_of(make), request); }
+void finish_make(void*, Word) {}
 
-Call switch_call(const Request& request) {
-  return {address_of(swap), {address_of(request.from), address_of(request.to)}};
-}
+Call switch_call(const Request& request) { return plain_switch(address_of(swap), request); }
 
 std::optional<Handover> receive(void*, const Snapshot& arrival, bool at_entry, std::uint64_t value,
                                 Word) {

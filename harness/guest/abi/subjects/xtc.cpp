@@ -4,16 +4,22 @@
 
 namespace xtc::guest::abi::subject {
 
+Traits traits() { return {.may_own_stacks = substrates::ForeignXtc::has_destroy()}; }
+
 std::size_t context_size() { return xtc_foreign_size; }
 
-void make(void* context, Word stack_base, std::size_t stack_size, Word entry, std::uint64_t value) {
-  xtc_foreign_make(context, &at<char>(stack_base), stack_size,
-                   reinterpret_cast<void (*)(void*)>(entry),
-                   reinterpret_cast<void*>(static_cast<Word>(value)));
+void destroy(void* context) {
+  substrates::ForeignXtc::destroy(*static_cast<substrates::ForeignXtc::Context*>(context));
 }
 
+Call make_call(const MakeRequest& request) {
+  return plain_make(address_of(xtc_foreign_make), request);
+}
+
+void finish_make(void*, Word) {}
+
 Call switch_call(const Request& request) {
-  return {address_of(xtc_foreign_switch), {address_of(request.from), address_of(request.to)}};
+  return plain_switch(address_of(xtc_foreign_switch), request);
 }
 
 std::optional<Handover> receive(void*, const Snapshot& arrival, bool at_entry, std::uint64_t value,

@@ -1,6 +1,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 
 #include <csignal>
 #include <span>
@@ -45,6 +46,16 @@ Word map_memory(std::size_t size) {
 
 void unmap_memory(Word address, std::size_t size) { munmap(&at<char>(address), size); }
 
+// A system call answers EFAULT where a store would crash.
+bool has_room_below(Word sp) { return uname(&at<utsname>(sp - 1024)) == 0; }
+
+[[gnu::noinline]] Word thread_pointer() {
+  static thread_local char mark;
+  Word address = address_of(&mark);
+  asm volatile("" : "+r"(address));  // or two calls may be taken for one
+  return address;
+}
+
 std::optional<bool> stack_is_executable() {
   const std::span headers(&at<const ElfW(Phdr)>(getauxval(AT_PHDR)), getauxval(AT_PHNUM));
   for (const auto& header : headers) {
@@ -60,6 +71,14 @@ void catch_faults() {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (FatalSignal& signal : fatal_signals) sigaction(signal.number, &action, &signal.previous);
   sigprocmask(SIG_BLOCK, nullptr, &usual_mask);
+}
+
+void catch_faults_on_this_thread() {
+  alignas(16) static char handler_stack[128 * 1024];
+  stack_t stack{};
+  stack.ss_sp = handler_stack;
+  stack.ss_size = sizeof handler_stack;
+  sigaltstack(&stack, nullptr);
 }
 
 std::optional<Fault> run_probe() {

@@ -1,3 +1,5 @@
+#include <unwind.h>
+
 #include <csignal>
 #include <cstring>
 
@@ -39,9 +41,17 @@ class MaskEditor {
 StepObserver* observer;
 StepFilter filter;
 MaskEditor mask_editor;
-thread_local char thread_mark;
-const char* expected_mark;
+Word expected_thread_pointer;
 struct sigaction previous;
+
+// Of the step that is being observed.
+struct {
+  siginfo_t* info;
+  void* context;
+  Word pc;
+  Word begin;
+  Word end;
+} signal_frame;
 
 bool blocks_ordinary_signals(unsigned long mask) {
   constexpr unsigned long ordinary = bit_of(SIGALRM) | bit_of(SIGINT) | bit_of(SIGUSR1);
@@ -54,15 +64,42 @@ void on_trap(int signal, siginfo_t* info, void* context) {
   withdraw_traps(context);
   if (!is_ours) return previous.sa_sigaction(signal, info, context);
   mask_editor.after();
-  if (filter.admit(trapped.pc)) {
+  if (filter.admit(trapped.pc, *observer)) {
+    signal_frame.info = info;
+    signal_frame.context = context;
+    signal_frame.pc = trapped.pc;
+    signal_frame.begin = trapped.frame != 0 ? trapped.frame : address_of(context);
     const Step step{trapped.pc, trapped.sp, blocks_ordinary_signals(*trapped.signal_mask),
-                    &thread_mark != expected_mark};
+                    thread_pointer() != expected_thread_pointer, trapped.entry_register};
     if (observer->on_step(step)) take_interrupt(context);
   }
   if (filter.finished(*observer)) return;
   if (void* mask = new_mask_register(context)) mask_editor.before(mask);
   trap_after_next_instruction(context);
 }
+
+#ifdef __powerpc64__
+// libgcc does not know QEMU's way back from a handler. So this function seems for a moment to have
+// been called from the first kernels' trampoline, which points to the context.
+[[gnu::noinline]] void walk_from_handler(_Unwind_Trace_Fn visit, void* argument) {
+  mcontext_t& machine = static_cast<ucontext_t*>(signal_frame.context)->uc_mcontext;
+  machine.regs = reinterpret_cast<decltype(machine.regs)>(machine.gp_regs);
+  const struct {
+    std::uint32_t code[6];
+    void* info;
+    void* context;
+  } trampoline{{0x38210080, 0x380000ac, 0x44000002}, signal_frame.info, signal_frame.context};
+  volatile Word& return_address = at<Word>(address_of(__builtin_dwarf_cfa()) + 16);
+  const Word real = return_address;
+  return_address = address_of(&trampoline);
+  _Unwind_Backtrace(visit, argument);
+  return_address = real;
+}
+#else
+void walk_from_handler(_Unwind_Trace_Fn visit, void* argument) {
+  _Unwind_Backtrace(visit, argument);
+}
+#endif
 
 }  // namespace
 
@@ -71,7 +108,10 @@ const bool steps_use_the_stack = false;
 std::optional<Fault> step_probe(StepObserver& step_observer) {
   observer = &step_observer;
   filter = {};
-  expected_mark = &thread_mark;
+  expected_thread_pointer = thread_pointer();
+  stack_t handler_stack{};
+  sigaltstack(nullptr, &handler_stack);
+  signal_frame.end = address_of(handler_stack.ss_sp) + handler_stack.ss_size;
 
   struct sigaction action{};
   action.sa_sigaction = on_trap;
@@ -82,6 +122,28 @@ std::optional<Fault> step_probe(StepObserver& step_observer) {
   withdraw_traps(nullptr);
   sigaction(trap_signal, &previous, nullptr);
   return fault;
+}
+
+std::span<unsigned char> interrupted_state() {
+  take_interrupt(signal_frame.context);  // which brings a register window into the frame
+  return {&at<unsigned char>(signal_frame.begin), signal_frame.end - signal_frame.begin};
+}
+
+int count_frames(int limit) {
+  // On s390x the unwinder takes the pc of a trap to lie behind its instruction.
+  signal_frame.info->si_signo = SIGPROF;
+  struct Walk {
+    int limit;
+    int frames = 0;
+  } walk{limit};
+  walk_from_handler(
+      [](_Unwind_Context* frame, void* argument) {
+        Walk& so_far = *static_cast<Walk*>(argument);
+        if (so_far.frames > 0 || _Unwind_GetIP(frame) == signal_frame.pc) ++so_far.frames;
+        return so_far.frames < so_far.limit ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+  return walk.frames;
 }
 
 }  // namespace xtc::guest::abi

@@ -8,9 +8,9 @@ namespace xtc::guest::abi {
 class StepFilter {
  public:
   // False for the instructions that lead up to the switch.
-  bool admit(Word pc) {
+  bool admit(Word pc, const StepObserver& observer) {
     if (steps_ == 0 && pc != first_instruction(xtc_probe_departure.pc)) return false;
-    finished_ = ++steps_ >= max_steps_per_switch || is_in_probe(pc);
+    finished_ = ++steps_ >= observer.step_limit() || is_in_probe(pc);
     return true;
   }
 

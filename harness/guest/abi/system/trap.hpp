@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "harness/guest/abi/probe.hpp"
 
@@ -16,6 +17,8 @@ struct Trapped {
   Word pc;
   Word sp;
   unsigned long* signal_mask;  // its first word
+  Word frame = 0;              // where the saved registers begin, if that is below the context
+  std::optional<Word> entry_register{};  // if it is owed a function's own address
 };
 
 // Leaves the context ready to resume at the instruction that the trap stood for.

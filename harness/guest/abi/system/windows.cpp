@@ -44,9 +44,25 @@ Word map_memory(std::size_t size) {
 
 void unmap_memory(Word address, std::size_t) { VirtualFree(&at<char>(address), 0, MEM_RELEASE); }
 
+bool has_room_below(Word sp) {
+  MEMORY_BASIC_INFORMATION region{};
+  VirtualQuery(&at<char>(sp - 1), &region, sizeof region);
+  constexpr DWORD writable = PAGE_READWRITE | PAGE_WRITECOPY | PAGE_EXECUTE_READWRITE;
+  return region.State == MEM_COMMIT && (region.Protect & writable) != 0;
+}
+
+// The TEB's pointer to itself, and its pointer to the thread-local variables.
+Word thread_pointer() {
+  Word sum;
+  asm volatile("movq %%gs:0x30, %0\n\taddq %%gs:0x58, %0" : "=r"(sum) : : "cc");
+  return sum;
+}
+
 std::optional<bool> stack_is_executable() { return std::nullopt; }
 
 void catch_faults() { AddVectoredExceptionHandler(1, on_exception); }
+
+void catch_faults_on_this_thread() {}
 
 std::optional<Fault> run_probe() {
   probe_is_running = true;

@@ -3,6 +3,7 @@
 // a stack of our own, where the observer runs, and a second exception sends it back.
 #include <windows.h>
 
+#include "harness/guest/abi/patterns.hpp"
 #include "harness/guest/abi/system/step_filter.hpp"
 #include "harness/guest/abi/system/system.hpp"
 
@@ -24,6 +25,8 @@ void call_handler() {
 }
 
 void detour() {
+  // The exception has written there. A switch that reads it back should crash, not run on anywhere.
+  fill(interrupted.Rsp - 256, interrupted.Rsp, handler_litter);
   observer->on_step({interrupted.Rip, interrupted.Rsp, false, false});
   call_handler();
 }
@@ -47,7 +50,7 @@ LONG WINAPI on_step_exception(EXCEPTION_POINTERS* pointers) {
   } else if (pointers->ExceptionRecord->ExceptionCode != EXCEPTION_SINGLE_STEP) {
     context.EFlags &= ~trap_flag;
     return EXCEPTION_CONTINUE_SEARCH;
-  } else if (filter.admit(context.Rip)) {
+  } else if (filter.admit(context.Rip, *observer)) {
     begin_detour(context);
     return EXCEPTION_CONTINUE_EXECUTION;
   }
@@ -69,6 +72,30 @@ std::optional<Fault> step_probe(StepObserver& step_observer) {
   const std::optional<Fault> fault = run_probe();
   RemoveVectoredExceptionHandler(handler);
   return fault;
+}
+
+std::span<unsigned char> interrupted_state() {
+  return {reinterpret_cast<unsigned char*>(&interrupted), sizeof interrupted};
+}
+
+int count_frames(int limit) {
+  CONTEXT frame = interrupted;
+  int count = 0;
+  for (; count < limit && frame.Rip != 0; ++count) {
+    DWORD64 image = 0;
+    if (RUNTIME_FUNCTION* function = RtlLookupFunctionEntry(frame.Rip, &image, nullptr)) {
+      void* handler_data = nullptr;
+      DWORD64 establisher = 0;
+      RtlVirtualUnwind(UNW_FLAG_NHANDLER, image, frame.Rip, function, &frame, &handler_data,
+                       &establisher, nullptr);
+    } else if (count == 0) {  // only a leaf may lack unwind information
+      frame.Rip = at<Word>(frame.Rsp);
+      frame.Rsp += sizeof(Word);
+    } else {
+      break;
+    }
+  }
+  return count;
 }
 
 }  // namespace xtc::guest::abi

@@ -8,7 +8,8 @@
 //                        the registers, in the order of the convention.cpp beside it
 //   load SNAPSHOT        the reverse, floating-point control included
 //   store_fp_control
-//   prepare_call LABEL   loads the arguments, and branches unless the site is SITE_RETURN_0
+//   prepare_call LABEL   loads the arguments that go in scratch registers, and branches unless the
+//                        site is SITE_RETURN_0
 //   call_switch SITE     calls the Snapshot's pc
 //   reached SITE         notes the site and branches to `arrive`, without using the stack
 //   store_outcome        stores the site, the arguments and the results

@@ -36,6 +36,7 @@
 
 .macro prepare_call other_site
   load_arguments
+  movl $0x5a510000, %eax  // no result by chance, and for a variadic callee no vector arguments
   cmpl $SITE_RETURN_0, SNAPSHOT_SITE(BASE)
   jne \other_site
 .endm

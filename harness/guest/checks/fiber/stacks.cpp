@@ -66,6 +66,7 @@ CHECK("fiber/stack-size-limits", "A stack size out of range is refused and chang
 
 CHECK("fiber/stack-reused",
       "A finished fiber's stack is reused at once, though its handle is kept") {
+  skip_if_switch_brings_stacks();
   const Scene scene;
   std::uintptr_t lowest = UINTPTR_MAX;
   std::uintptr_t highest = 0;
@@ -94,12 +95,14 @@ CHECK("fiber/guarded", "Every stack has a guard below it, whether new or reused"
 }
 
 CHECK("fiber/overflow", "An overflow ends the program, naming the fiber and the stack size") {
+  skip_if_switch_brings_stacks();
   REQUIRE_OK(xtc_set_stack_size(128 * kibibyte));
   expect_death({"stack overflow", "runaway", "131072 bytes"});
   in_process([] { use_stack(SIZE_MAX, xtc_yield); }, {"runaway", 0});
 }
 
 CHECK("fiber/overflow-on-thread", "An overflow is reported on any thread that runs a loop") {
+  skip_if_switch_brings_stacks();
   expect_death({"stack overflow", std::to_string(default_stack) + " bytes"});
   const Thread thread([] { in_fiber([] { use_stack(SIZE_MAX, xtc_yield); }); });
 }
@@ -156,6 +159,7 @@ CHECK("fiber/limit-across-threads", "The cap on fibers holds for spawns from ano
 
 CHECK("fiber/memory-returned", "Memory goes back to the system after a burst of fibers",
       .native_only = true) {
+  skip_if_switch_brings_stacks();
   if (sanitized) skip("a sanitizer keeps memory of its own");
   constexpr std::size_t fibers = 2000;
   constexpr std::size_t used = 16 * kibibyte;

@@ -8,7 +8,13 @@
 
 namespace xtc::guest {
 
+void skip_if_switch_brings_stacks() {
+  if (switch_may_bring_stacks())
+    skip("a switch with the role `destroy` answers for its own stacks");
+}
+
 void skip_if_system_makes_stacks() {
+  skip_if_switch_brings_stacks();
   if (identity().substrate == "win32") {
     skip("Windows sizes and guards a Win32 fiber's stack itself");
   }

@@ -3,7 +3,9 @@
 
 namespace xtc::guest {
 
-// libxtc does not lay out the stacks of Win32 fibers.
+// libxtc does not guard the stacks that a user's switch allocates.
+void skip_if_switch_brings_stacks();
+// Nor does it lay out those of Win32 fibers.
 void skip_if_system_makes_stacks();
 
 // Call it near the top of a fiber's stack.

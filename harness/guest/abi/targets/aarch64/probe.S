@@ -5,7 +5,7 @@
 
 .macro each instruction
   .set slot, SNAPSHOT_REGISTERS
-  .irp r, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29, \
+  .irp r, x18, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29, \
           d8, d9, d10, d11, d12, d13, d14, d15
     \instruction \r, [x9, slot]
     .set slot, slot + 8
@@ -46,7 +46,8 @@
 
 .macro prepare_call other_site
   ldp x0, x1, [x9, SNAPSHOT_ARGUMENT(0)]
-  ldr x2, [x9, SNAPSHOT_ARGUMENT(2)]
+  ldp x2, x3, [x9, SNAPSHOT_ARGUMENT(2)]
+  ldr x4, [x9, SNAPSHOT_ARGUMENT(4)]
   ldr x10, [x9, SNAPSHOT_SITE]
   cbnz x10, \other_site
 .endm

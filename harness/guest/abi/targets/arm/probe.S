@@ -51,8 +51,9 @@
   ldr r1, [ip, #SNAPSHOT_ARGUMENT(1)]
   ldr r2, [ip, #SNAPSHOT_ARGUMENT(2)]
   ldr r3, [ip, #SNAPSHOT_SITE]
-  mov ip, lr
   cmp r3, #SITE_RETURN_0
+  ldr r3, [ip, #SNAPSHOT_ARGUMENT(3)]
+  mov ip, lr
   bne \other_site
 .endm
 
@@ -88,6 +89,7 @@ call_from_thumb:
   str r3, [ip, #SNAPSHOT_SITE]
   str r0, [ip, #SNAPSHOT_ARGUMENT(0)]
   str r1, [ip, #SNAPSHOT_ARGUMENT(1)]
+  str r0, [ip, #SNAPSHOT_RESULT(0)]
 .endm
 
 .macro return

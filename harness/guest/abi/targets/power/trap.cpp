@@ -42,7 +42,11 @@ const int trap_signal = SIGTRAP;
 Breakpoint breakpoint_at(Word code_pointer) { return {code_pointer, 0x7fe00008, 4}; }  // trap
 
 Trapped read_trap(void* context) {
-  return {registers(context)[nip], registers(context)[1], state(context).uc_sigmask.__val};
+  Trapped trapped{registers(context)[nip], registers(context)[1], state(context).uc_sigmask.__val};
+#if _CALL_ELF == 2
+  trapped.entry_register = registers(context)[12];
+#endif
+  return trapped;
 }
 
 void* new_mask_register(void* context) {

@@ -39,6 +39,8 @@
   ld a0, SNAPSHOT_ARGUMENT(0)(t0)
   ld a1, SNAPSHOT_ARGUMENT(1)(t0)
   ld a2, SNAPSHOT_ARGUMENT(2)(t0)
+  ld a3, SNAPSHOT_ARGUMENT(3)(t0)
+  ld a4, SNAPSHOT_ARGUMENT(4)(t0)
   ld t1, SNAPSHOT_SITE(t0)
   bnez t1, \other_site
 .endm

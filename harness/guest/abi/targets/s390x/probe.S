@@ -32,7 +32,7 @@
 .endm
 
 .macro prepare_call other_site
-  lmg %r2, %r4, SNAPSHOT_ARGUMENT(0)(%r1)
+  lmg %r2, %r5, SNAPSHOT_ARGUMENT(0)(%r1)
   ltg %r0, SNAPSHOT_SITE(%r1)
   jnz \other_site
 .endm
@@ -49,6 +49,7 @@
 .macro store_outcome
   stg %r0, SNAPSHOT_SITE(%r1)
   stmg %r2, %r3, SNAPSHOT_ARGUMENT(0)(%r1)
+  stg %r2, SNAPSHOT_RESULT(0)(%r1)
 .endm
 
 .macro return

@@ -5,7 +5,7 @@
 
 #include "harness/guest/abi/snapshot_layout.h"
 
-#define FRAME 192
+#define FRAME 384  // as prepare_departure lays it out, up to the probe's area
 #define INNER SNAPSHOT_REGISTERS
 #define OUTER SNAPSHOT_REGISTERS + 16 * 8
 #define GLOBALS SNAPSHOT_REGISTERS + 32 * 8
@@ -87,6 +87,8 @@
   ldx [%g1 + SNAPSHOT_ARGUMENT(0)], %o0
   ldx [%g1 + SNAPSHOT_ARGUMENT(1)], %o1
   ldx [%g1 + SNAPSHOT_ARGUMENT(2)], %o2
+  ldx [%g1 + SNAPSHOT_ARGUMENT(3)], %o3
+  ldx [%g1 + SNAPSHOT_ARGUMENT(4)], %o4
   ldx [%g1 + SNAPSHOT_SITE], %g4
   brnz %g4, \other_site
    ldx [%g1 + SNAPSHOT_PC], %g1

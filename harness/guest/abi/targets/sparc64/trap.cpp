@@ -40,7 +40,8 @@ Breakpoint breakpoint_at(Word code_pointer) { return {code_pointer, 0x00000000, 
 
 Trapped read_trap(void* context) {
   auto& registers = state(context).sigc_regs;
-  return {registers.tpc, registers.u_regs[o6] + bias, &state(context).sigc_mask};
+  return {registers.tpc, registers.u_regs[o6] + bias, &state(context).sigc_mask,
+          address_of(window(context))};
 }
 
 void* new_mask_register(void* context) {

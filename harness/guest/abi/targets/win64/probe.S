@@ -43,6 +43,7 @@
   movq SNAPSHOT_ARGUMENT(0)(BASE), %rcx
   movq SNAPSHOT_ARGUMENT(1)(BASE), %rdx
   movq SNAPSHOT_ARGUMENT(2)(BASE), %r8
+  movq SNAPSHOT_ARGUMENT(3)(BASE), %r9
 .endm
 
 .macro store_arguments

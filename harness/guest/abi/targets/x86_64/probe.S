@@ -23,6 +23,8 @@
   movq SNAPSHOT_ARGUMENT(0)(BASE), %rdi
   movq SNAPSHOT_ARGUMENT(1)(BASE), %rsi
   movq SNAPSHOT_ARGUMENT(2)(BASE), %rdx
+  movq SNAPSHOT_ARGUMENT(3)(BASE), %rcx
+  movq SNAPSHOT_ARGUMENT(4)(BASE), %r8
 .endm
 
 .macro store_arguments
