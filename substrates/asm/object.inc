@@ -27,10 +27,11 @@
 // never a shadow stack, which a switch would have to swap too.
 .macro claim_features property, features
   .pushsection .note.gnu.property, "a", %note
-  .p2align 3
-  .long 4, 16, 5  // sizes of the name and the descriptor; NT_GNU_PROPERTY_TYPE_0
+  .balign __SIZEOF_POINTER__
+  .long 4, 8 + __SIZEOF_POINTER__, 5  // sizes of the name and the descriptor; NT_GNU_PROPERTY_TYPE_0
   .asciz "GNU"
-  .long \property, 4, \features, 0
+  .long \property, 4, \features
+  .balign __SIZEOF_POINTER__
   .popsection
 .endm
 

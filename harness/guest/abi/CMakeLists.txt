@@ -69,7 +69,7 @@ foreach(substrate IN LISTS XTC_SUBSTRATES)
     add_library(${inlined} OBJECT inlined/own_switch.cpp)
     target_compile_definitions(${inlined} PRIVATE
       $<TARGET_PROPERTY:xtc-substrate-${substrate},INTERFACE_COMPILE_DEFINITIONS>)
-    target_compile_options(${inlined} PRIVATE -O2 -fno-sanitize=all
+    target_compile_options(${inlined} PRIVATE -O2 -fno-lto -fno-sanitize=all
       $<TARGET_PROPERTY:xtc-substrate-${substrate},INTERFACE_COMPILE_OPTIONS>)
     target_sources(xtc-guest-subject-${substrate} INTERFACE $<TARGET_OBJECTS:${inlined}>)
   endif()

@@ -5,6 +5,8 @@
 // The arguments arrive in eax and edx. port.hpp swaps floating-point control.
 #include "substrates/asm/object.inc"
 
+  claim_features 0xc0000002, 1  // GNU_PROPERTY_X86_FEATURE_1_AND: indirect branch tracking
+
 function xtc_asm_swap_lean
   .cfi_startproc
   .irp register, %ebp, %ebx, %esi, %edi

@@ -68,8 +68,7 @@ bool is_right(Side side, std::size_t slot) {
 }
 
 // The switch may lose callee-saved registers, so this saves them all and then relies on none.
-// Unoptimised code would reach its variables through one, the frame pointer.
-[[gnu::noinline, gnu::no_sanitize("address", "thread", "undefined")]] void take_turns(Side given) {
+[[gnu::noinline]] void take_turns(Side given) {
   __builtin_unwind_init();
   const volatile Side side = given;
   volatile int turns = 0;
