@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/client/catalog.hpp"
 #include "harness/host/measure/benchmark_driver.hpp"
 #include "harness/host/measure/noise.hpp"
 #include "harness/host/selection/subjects.hpp"

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/client/catalog.hpp"
 #include "harness/host/plan/plan.hpp"
 #include "harness/report/formats/document.hpp"
 #include "harness/utility/files.hpp"

@@ -5,7 +5,7 @@
 #   selection/   what the user asked for: targets, substrates, a switch of their own
 #   toolchain/   the tools, and building guests with them; the cache
 #   runners/     the ways to start a guest: natively, QEMU, Wine, a command, a booted kernel
-#   dialogue/    requests to a running guest, and what its answers amount to
+#   client/      requests to a running guest, and what its answers amount to
 #   plan/        guests that are ready, and the checks and workloads that each gets
 #   verify/      running the checks
 #   measure/     timing the workloads, and counting their instructions
@@ -48,7 +48,7 @@ add_library(xtc-host STATIC
   toolchain/switch_tools.cpp toolchain/text_relocations.cpp
   runners/command_runner.cpp runners/qemu_runner.cpp runners/runner.cpp runners/wine_runner.cpp
   runners/kernel/kernel_runner.cpp runners/kernel/multiplexer.cpp
-  dialogue/catalog.cpp dialogue/guest.cpp dialogue/transcript.cpp
+  client/catalog.cpp client/guest.cpp client/transcript.cpp
   plan/run_plan.cpp plan/plan.cpp plan/peer_switch.cpp plan/rerun.cpp
   verify/conclusion.cpp verify/crash.cpp verify/debugger.cpp verify/verifier.cpp
   verify/waiving.cpp
@@ -73,7 +73,7 @@ if(XTC_BUILD_TESTS)
     selection/manifest_test.cpp selection/subjects_test.cpp selection/targets_test.cpp selection/waiver_test.cpp
     toolchain/cache_test.cpp
     runners/command_runner_test.cpp runners/kernel/multiplexer_test.cpp
-    dialogue/transcript_test.cpp
+    client/transcript_test.cpp
     plan/plan_test.cpp
     verify/verifier_test.cpp verify/waiving_test.cpp
     measure/benchmark_driver_test.cpp measure/instructions_test.cpp measure/measure_test.cpp

@@ -12,7 +12,7 @@ inline std::string sends(const protocol::Reply& reply) {
   return "printf %s " + shell_quoted(protocol::encode(reply)) + ";";
 }
 
-// Takes a contender's `placed` for a script, and runs it for each request. That has its fields from
+// Takes a subject's `placed` for a script, and runs it for each request. That has its fields from
 // $3 on.
 struct ScriptRunner : Runner {
   Invocation invocation(const std::string& script) const override {
@@ -27,9 +27,9 @@ struct ScriptRunner : Runner {
 struct ScriptedTarget : TargetPlan {
   ScriptedTarget() : TargetPlan{&host_target(), std::make_unique<ScriptRunner>()} {}
 
-  Contender& add(const std::string& name, const std::string& script, const Catalog& catalog) {
-    return contenders.emplace_back(
-        Contender{{target, name, Subject::Kind::own}, runner.get(), "", script, catalog});
+  SubjectPlan& add(const std::string& name, const std::string& script, const Catalog& catalog) {
+    return subjects.emplace_back(
+        SubjectPlan{{target, name, Subject::Kind::own}, runner.get(), "", script, catalog});
   }
 };
 

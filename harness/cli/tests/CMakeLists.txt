@@ -1,7 +1,7 @@
 # The commands that run guests, tested from outside.
 find_package(GTest REQUIRED)
 add_executable(xtc-cli-test
-  cache_test.cpp cross_test.cpp own_switch_test.cpp reports_test.cpp runner_test.cpp session.cpp
+  cache_test.cpp cross_test.cpp own_switch_test.cpp reports_test.cpp runner_test.cpp fixture.cpp
   usage_test.cpp watch_test.cpp)
 target_link_libraries(xtc-cli-test PRIVATE xtc-host GTest::gmock GTest::gtest_main)
 target_compile_options(xtc-cli-test PRIVATE -O0)

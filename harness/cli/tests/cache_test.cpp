@@ -2,7 +2,7 @@
 // were really built once, so that a build takes no time.
 #include <csignal>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 #include "harness/host/system/build_facts.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/host/toolchain/installation.hpp"
@@ -18,7 +18,7 @@ const std::string in_cache = R"(XDG_CACHE_HOME="$PWD/a b'c\"d;e\$é" )";
 const std::string verify =
     in_cache + "xtcbench verify --target aarch64 --substrate asm" + one_check;
 
-class Cache : public Session {
+class Cache : public CliTest {
  protected:
   Cache() {
     write_program("bin/cmake", "mkdir -p build/guests");
@@ -29,7 +29,7 @@ class Cache : public Session {
     host::Scratch scratch;
     const std::string guests = host::GuestBuild(*host::find_target("aarch64"), scratch.path())
                                    .folder(host::GuestSet::abi, 2);
-    write_program("bin/ninja", "echo >>\"$XTC_TEST_SESSION/builds\"\n" + first + "\ncp -r " +
+    write_program("bin/ninja", "echo >>\"$XTC_TEST_FOLDER/builds\"\n" + first + "\ncp -r " +
                                    host::shell_quoted(guests) + " build/guests/abi");
   }
 

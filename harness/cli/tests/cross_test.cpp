@@ -1,14 +1,14 @@
 // What takes a cross target: emulators, instruction counts, the debugger's stub.
 #include <csignal>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 
 namespace xtc::cli {
 namespace {
 
 using testing::StartsWith;
 
-using Cross = Session;
+using Cross = CliTest;
 
 TEST_F(Cross, EmulatedTimesAreLabelled) {
   const report::Report report =

@@ -1,7 +1,7 @@
 // --source and manifests, and switches that misbehave.
 #include <algorithm>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::StartsWith;
 
-using OwnSwitch = Session;
+using OwnSwitch = CliTest;
 
 const std::string verify = "verify --source switch.c" + one_check;
 

@@ -1,5 +1,5 @@
 // compare, report and merge, and the files that they read and write.
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 #include "harness/report/storage/report_file.hpp"
 #include "harness/utility/text.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 using testing::StartsWith;
 
 // The folder starts with old.json, and with slow.json in which one row takes 20% longer.
-class Reports : public Session {
+class Reports : public CliTest {
  protected:
   Reports() {
     write("old.json", to_json(old_));

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 
 namespace xtc::cli {
 namespace {
@@ -24,14 +24,14 @@ int free_port() {
   return ntohs(address.sin_port);
 }
 
-class Ssh : public Session {
+class Ssh : public CliTest {
  protected:
   void SetUp() override {
     const std::string here = folder();
     const int port = free_port();
     // The board shares no files: it runs a shell, and programs in its own folder, and nothing else.
     write_program("login", fmt::format(R"(echo Welcome; cd {0}/board
-      export TMPDIR={0}/board XTC_TEST_SESSION={0}
+      export TMPDIR={0}/board XTC_TEST_FOLDER={0}
       case $SSH_ORIGINAL_COMMAND in sh | {0}/board/*) exec $SSH_ORIGINAL_COMMAND;; esac; exit 127)",
                                        here));
     write("sshd_config",
@@ -85,7 +85,7 @@ TEST_F(Ssh, AServerThatIsDownIsExitThree) {
               AllOf(StartsWith("exit 3"), HasSubstr("refused")));
 }
 
-using Runner = Session;
+using Runner = CliTest;
 
 TEST_F(Runner, ThatIsAnEmulatorIsLabelledAsOne) {
   const report::Report report =

@@ -1,7 +1,7 @@
 // Names, options, output and exit statuses, on the host alone.
 #include <set>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 #include "harness/report/storage/report_file.hpp"
 #include "harness/utility/json_input.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::StartsWith;
 
-using Usage = Session;
+using Usage = CliTest;
 
 TEST_F(Usage, HelpHasExamplesAndVersionANumber) {
   EXPECT_THAT(outcome("xtcbench --version"), ContainsRegex("^exit 0: xtcbench [0-9]+\\.[0-9]+"));

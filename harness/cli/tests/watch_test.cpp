@@ -1,7 +1,7 @@
 // `watch` as a command. ci/steps/watch tests its verdicts on every target.
 #include <csignal>
 
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 #include "harness/report/storage/report_file.hpp"
 
 namespace xtc::cli {
@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::StartsWith;
 
-class Watch : public Session {
+class Watch : public CliTest {
  protected:
   // Builds ./ring on x86_64's or another target's mutant.
   void build(const std::string& flags, const std::string& target = "x86_64") const {

@@ -29,9 +29,8 @@ Words tracing_options(const Target& target) {
 }
 
 Count count_once(const Job& job, const Measured& row, std::uint64_t asked) {
-  const Contender& contender = *row.planned.contender;
-  Child child(
-      qemu_invocation(*contender.target, tracing_options(*contender.target), contender.program));
+  const SubjectPlan& subject = *row.planned.subject;
+  Child child(qemu_invocation(*subject.target, tracing_options(*subject.target), subject.program));
   protocol::RunWorkload request = row.request(asked);
   request.emulated = true;
   child.send(protocol::encode(request));
@@ -85,7 +84,7 @@ std::string TraceCounter::take(std::string& log) {
 }
 
 std::string why_not_countable(const PlannedWorkload& workload) {
-  if (workload.contender->target->windows) return "instructions are counted on Linux targets only";
+  if (workload.subject->target->windows) return "instructions are counted on Linux targets only";
   if (!workload.info.deterministic || workload.info.native_only) {
     return "its instructions vary from run to run, so they are not counted";
   }

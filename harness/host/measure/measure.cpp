@@ -14,12 +14,12 @@ namespace {
 using report::Report;
 using report::Status;
 
-bool failed_a_check(const Contender& contender, const Report& report) {
+bool failed_a_check(const SubjectPlan& subject, const Report& report) {
   return std::ranges::any_of(report.checks, [&](const report::Check& check) {
     const bool its_own =
-        check.key.substrate == contender.substrate ||
-        (contender.substrate == stackless_substrate && matches("stackless/*", check.key.name));
-    return its_own && check.key.target == contender.target->name &&
+        check.key.substrate == subject.substrate ||
+        (subject.substrate == stackless_substrate && matches("stackless/*", check.key.name));
+    return its_own && check.key.target == subject.target->name &&
            (check.status == Status::fail || check.status == Status::error);
   });
 }
@@ -28,9 +28,9 @@ std::vector<Measured> plan_measurements(const Job& job, const std::vector<Target
                                         const Report& report) {
   std::vector<Measured> rows;
   for (const TargetPlan& plan : targets) {
-    for (const Contender& contender : plan.contenders) {
-      const bool failed = failed_a_check(contender, report);
-      for (PlannedWorkload& workload : plan_workloads(job, contender)) {
+    for (const SubjectPlan& subject : plan.subjects) {
+      const bool failed = failed_a_check(subject, report);
+      for (PlannedWorkload& workload : plan_workloads(job, subject)) {
         if (failed) workload.skip_reason = "not timed, as a check did not pass";
         if (job.rounds == 0 && workload.skip_reason.empty()) {
           workload.skip_reason = why_not_countable(workload);
@@ -45,8 +45,8 @@ std::vector<Measured> plan_measurements(const Job& job, const std::vector<Target
 // As the report spells it: --against may give it in another case, or as a manifest.
 std::string baseline_of(const std::vector<TargetPlan>& targets) {
   for (const TargetPlan& plan : targets) {
-    const auto found = std::ranges::find_if(plan.contenders, &Contender::is_baseline);
-    if (found != plan.contenders.end()) return found->substrate;
+    const auto found = std::ranges::find_if(plan.subjects, &SubjectPlan::is_baseline);
+    if (found != plan.subjects.end()) return found->substrate;
   }
   return "";
 }

@@ -33,7 +33,7 @@ TEST(Measure, ASampleIsTheFastestSlice) {
   EXPECT_THAT(measured(plan).results.at(0).samples, Each(testing::DoubleNear(100, 1e-6)));
 }
 
-TEST(Measure, ContendersTakeTurnsToGoFirst) {
+TEST(Measure, SubjectsTakeTurnsToGoFirst) {
   const Scratch scratch;
   const std::string log = scratch.path() / "log";
   ScriptedTarget plan;

@@ -6,7 +6,7 @@ namespace xtc::host {
 
 Measured::Measured(PlannedWorkload workload) : planned(std::move(workload)) {
   result.key = planned.key();
-  result.emulated = planned.contender->runner->emulated();
+  result.emulated = planned.subject->runner->emulated();
   result.unit = planned.info.unit;
   result.per = planned.info.per;
   if (!planned.skip_reason.empty()) {
@@ -23,11 +23,11 @@ void Measured::attempt(const Job& job, const std::function<void()>& work) {
   try {
     work();
   } catch (const GuestFailure& cause) {
-    const Contender& contender = *planned.contender;
+    const SubjectPlan& subject = *planned.subject;
     failure = {result.key, to_status(cause.status), cause.what(), ""};
-    if (contender.startup_failure) {
+    if (subject.startup_failure) {
       failure->status = report::Status::fail;
-    } else if (cause.ending && contender.runner->broke(*cause.ending)) {
+    } else if (cause.ending && subject.runner->broke(*cause.ending)) {
       failure->status = report::Status::error;
     }
     if (failure->status != report::Status::skip) {

@@ -47,10 +47,7 @@ struct Series {
 class Sampler {
  public:
   Sampler(const Job& job, Series& series)
-      : job_(job),
-        series_(series),
-        row_(*series.row),
-        guest_(row_.planned.contender->invocation()) {}
+      : job_(job), series_(series), row_(*series.row), guest_(row_.planned.subject->invocation()) {}
 
   Measured& row() { return row_; }
 
@@ -167,7 +164,7 @@ void take_round(const Job& job, Group& group, int round) {
   const bool any_failed = std::erase(samplers, nullptr) > 0;
   // A process with thousands of stacks takes a while to die.
   parallel_for(samplers.size(), processor_count(), [&](auto i) { samplers[i].reset(); });
-  if (any_failed) group.front().row->planned.contender->runner->end_strays();
+  if (any_failed) group.front().row->planned.subject->runner->end_strays();
 }
 
 }  // namespace

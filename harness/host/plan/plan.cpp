@@ -18,30 +18,30 @@ bool asked_for_by_group(Words patterns, const std::string& name) {
   return matches_any(patterns, name);
 }
 
-bool wants_check(const Job& job, const Contender& contender, const std::string& name) {
-  if (contender.kind == Kind::stackless && !(contender.named && matches("stackless/*", name))) {
+bool wants_check(const Job& job, const SubjectPlan& subject, const std::string& name) {
+  if (subject.kind == Kind::stackless && !(subject.named && matches("stackless/*", name))) {
     return false;  // these also run in every stackful guest, so only a name asks for them again
   }
-  if (contender.kind == Kind::peer_switch && !contender.named &&
+  if (subject.kind == Kind::peer_switch && !subject.named &&
       !matches_any(checks_of_a_switch, name)) {
     return false;
   }
   Words patterns = split_lists(job.checks);
-  if (patterns.empty()) patterns = contender.user ? checks_of_a_switch : Words{"*"};
+  if (patterns.empty()) patterns = subject.user ? checks_of_a_switch : Words{"*"};
   return name.starts_with("stress/") ? asked_for_by_group(patterns, name)
                                      : matches_any(patterns, name);
 }
 
-bool wants_workload(const Job& job, const Contender& contender,
+bool wants_workload(const Job& job, const SubjectPlan& subject,
                     const protocol::WorkloadInfo& workload) {
-  if (contender.kind == Kind::peer_switch) return false;
-  const bool shares_a_guest = contender.kind == Kind::stackless || contender.kind == Kind::peer;
-  if (workload.substrate != (shares_a_guest ? contender.substrate : "")) return false;
+  if (subject.kind == Kind::peer_switch) return false;
+  const bool shares_a_guest = subject.kind == Kind::stackless || subject.kind == Kind::peer;
+  if (workload.substrate != (shares_a_guest ? subject.substrate : "")) return false;
   const Words patterns = split_lists(job.workloads);
   if (workload.on_request) return asked_for_by_group(patterns, workload.name);
   if (!patterns.empty()) return matches_any(patterns, workload.name);
   if (job.instructions && !job.verifies && !workload.deterministic) return false;
-  return (contender.target->is_host() && !contender.user) ||
+  return (subject.target->is_host() && !subject.user) ||
          matches_any(workloads_of_a_switch, workload.name);
 }
 
@@ -50,11 +50,11 @@ bool belongs_to(const Target& target, const PollerInfo& poller, bool asked_its_g
   return contains(target.pollers, poller.name) || (asked_its_guest && poller.unavailable.empty());
 }
 
-std::vector<PollerInfo> pollers_for(const Job& job, const Contender& contender,
+std::vector<PollerInfo> pollers_for(const Job& job, const SubjectPlan& subject,
                                     bool all_by_default) {
-  std::vector<PollerInfo> pollers = contender.catalog.pollers;
+  std::vector<PollerInfo> pollers = subject.catalog.pollers;
   std::erase_if(pollers,
-                [&](const PollerInfo& p) { return !belongs_to(*contender.target, p, true); });
+                [&](const PollerInfo& p) { return !belongs_to(*subject.target, p, true); });
   if (!job.pollers.empty()) {
     const Words named = split_lists(job.pollers);
     if (matches_any(named, "all")) return pollers;
@@ -73,67 +73,67 @@ Words checks_in_waivers(const Words& lists) {
 }
 
 template <class Info>
-void add_rows(std::vector<Planned<Info>>& rows, const Contender& contender, const Info& info,
+void add_rows(std::vector<Planned<Info>>& rows, const SubjectPlan& subject, const Info& info,
               const std::vector<PollerInfo>& pollers) {
   // Such a check needs a real kernel, and such a workload a real processor.
-  const Runner& runner = *contender.runner;
+  const Runner& runner = *subject.runner;
   const bool is_check = std::is_same_v<Info, protocol::CheckInfo>;
   const bool needs_hardware =
       info.native_only && (is_check ? runner.emulates_system_calls() : runner.emulated());
   for (const PollerInfo& poller : info.per_poller ? pollers : std::vector<PollerInfo>(1)) {
     rows.push_back(
-        {&contender, info, poller.name,
+        {&subject, info, poller.name,
          needs_hardware ? "it runs only natively, not under an emulator" : poller.unavailable});
   }
 }
 
 }  // namespace
 
-std::vector<PlannedCheck> plan_checks(const Job& job, const Contender& contender) {
-  const std::vector<PollerInfo> pollers = pollers_for(job, contender, !contender.user);
+std::vector<PlannedCheck> plan_checks(const Job& job, const SubjectPlan& subject) {
+  const std::vector<PollerInfo> pollers = pollers_for(job, subject, !subject.user);
   std::vector<PlannedCheck> rows;
-  std::vector<protocol::CheckInfo> checks = contender.catalog.checks;
+  std::vector<protocol::CheckInfo> checks = subject.catalog.checks;
   std::ranges::sort(checks, {}, &protocol::CheckInfo::name);
   for (const protocol::CheckInfo& check : checks) {
     if (!check.applies && !contains(split_lists(job.checks), check.name)) continue;
-    if (wants_check(job, contender, check.name)) add_rows(rows, contender, check, pollers);
+    if (wants_check(job, subject, check.name)) add_rows(rows, subject, check, pollers);
   }
   return rows;
 }
 
-std::vector<PlannedWorkload> plan_workloads(const Job& job, const Contender& contender) {
+std::vector<PlannedWorkload> plan_workloads(const Job& job, const SubjectPlan& subject) {
   // A poller's cost hardly depends on the switch, so one substrate shows all of them.
-  const bool is_default = contender.substrate == contender.target->substrates.front();
-  const std::vector<PollerInfo> pollers = pollers_for(job, contender, is_default);
+  const bool is_default = subject.substrate == subject.target->substrates.front();
+  const std::vector<PollerInfo> pollers = pollers_for(job, subject, is_default);
   std::vector<PlannedWorkload> rows;
-  for (const protocol::WorkloadInfo& workload : contender.catalog.workloads) {
-    if (wants_workload(job, contender, workload)) add_rows(rows, contender, workload, pollers);
+  for (const protocol::WorkloadInfo& workload : subject.catalog.workloads) {
+    if (wants_workload(job, subject, workload)) add_rows(rows, subject, workload, pollers);
   }
   return rows;
 }
 
-bool needs_guest(const Job& job, const Contender& contender, GuestSet set, const Catalog& catalog) {
+bool needs_guest(const Job& job, const SubjectPlan& subject, GuestSet set, const Catalog& catalog) {
   const auto check_is_wanted = [&](const protocol::CheckInfo& check) {
-    return guest_set_for(check.name) == set && wants_check(job, contender, check.name);
+    return guest_set_for(check.name) == set && wants_check(job, subject, check.name);
   };
   const auto workload_is_wanted = [&](const protocol::WorkloadInfo& workload) {
-    return set == GuestSet::full && wants_workload(job, contender, workload);
+    return set == GuestSet::full && wants_workload(job, subject, workload);
   };
-  return (job.verifies && contender.kind != Kind::peer &&
+  return (job.verifies && subject.kind != Kind::peer &&
           std::ranges::any_of(catalog.checks, check_is_wanted)) ||
          (job.measures && std::ranges::any_of(catalog.workloads, workload_is_wanted));
 }
 
-std::vector<Waiver> waivers_given(const Job& job, const Contender& contender) {
+std::vector<Waiver> waivers_given(const Job& job, const SubjectPlan& subject) {
   Words lists = job.waivers;
-  if (contender.user) append(lists, contender.user->inputs_for(*contender.target).waive);
+  if (subject.user) append(lists, subject.user->inputs_for(*subject.target).waive);
   return read_waivers(lists);
 }
 
-Words waived_checks(const Job& job, const Contender& contender) {
-  Words names = contender.catalog.unpromised;
-  for (const Waiver& waiver : waivers_given(job, contender)) {
-    for (const protocol::CheckInfo& check : contender.catalog.checks) {
+Words waived_checks(const Job& job, const SubjectPlan& subject) {
+  Words names = subject.catalog.unpromised;
+  for (const Waiver& waiver : waivers_given(job, subject)) {
+    for (const protocol::CheckInfo& check : subject.catalog.checks) {
       if (waiver.registers.empty() && matches(waiver.check, check.name))
         add_once(names, check.name);
     }

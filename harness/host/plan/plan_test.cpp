@@ -27,28 +27,27 @@ std::string listed(const std::vector<Row>& rows) {
 
 struct Plan : testing::Test {
   Plan() {
-    contender.catalog.pollers = {
-        {"io_uring", "refused"}, {"epoll"}, {"iocp", "not built"}, {"poll"}};
-    contender.catalog.checks = {{.name = "abi/fp-control"},
-                                {.name = "fiber/rounding", .depends_on = "abi/fp-control"},
-                                {.name = "loop/wake", .per_poller = true},
-                                {.name = "proc/link"},
-                                {.name = "stress/million", .native_only = true}};
-    contender.catalog.workloads = {{.name = "switch/live", .deterministic = true},
-                                   {.name = "yield/2", .substrate = "stackless"},
-                                   {.name = "echo/1", .per_poller = true},
-                                   {.name = "scale/huge", .on_request = true}};
+    subject.catalog.pollers = {{"io_uring", "refused"}, {"epoll"}, {"iocp", "not built"}, {"poll"}};
+    subject.catalog.checks = {{.name = "abi/fp-control"},
+                              {.name = "fiber/rounding", .depends_on = "abi/fp-control"},
+                              {.name = "loop/wake", .per_poller = true},
+                              {.name = "proc/link"},
+                              {.name = "stress/million", .native_only = true}};
+    subject.catalog.workloads = {{.name = "switch/live", .deterministic = true},
+                                 {.name = "yield/2", .substrate = "stackless"},
+                                 {.name = "echo/1", .per_poller = true},
+                                 {.name = "scale/huge", .on_request = true}};
   }
 
-  std::string checks(const Job& job) { return listed(plan_checks(job, contender)); }
-  std::string workloads(const Job& job) { return listed(plan_workloads(job, contender)); }
+  std::string checks(const Job& job) { return listed(plan_checks(job, subject)); }
+  std::string workloads(const Job& job) { return listed(plan_workloads(job, subject)); }
   std::string concluded(const Job& job, std::size_t check, protocol::Status status) {
     return std::string(
-        name_of(conclude(job, plan_checks(job, contender).at(check), {{status}}).status));
+        name_of(conclude(job, plan_checks(job, subject).at(check), {{status}}).status));
   }
 
   FakeRunner runner;
-  Contender contender{{&host_target(), "asm", Subject::Kind::own}, &runner};
+  SubjectPlan subject{{&host_target(), "asm", Subject::Kind::own}, &runner};
 };
 
 TEST_F(Plan, OurSubstratesGetEveryCheckOnEveryPollerButStress) {
@@ -64,7 +63,7 @@ TEST_F(Plan, OurSubstratesGetEveryCheckOnEveryPollerButStress) {
 }
 
 TEST_F(Plan, AUsersSwitchGetsThreeGroupsOnOnePollerAndTheRestOnRequest) {
-  contender.user = std::make_shared<UserSwitch>();
+  subject.user = std::make_shared<UserSwitch>();
   EXPECT_EQ(checks({}), "abi/fp-control fiber/rounding loop/wake@epoll");
   EXPECT_EQ(checks({.checks = {"proc/*"}}), "proc/link");
   EXPECT_EQ(workloads({}), "switch/live");
@@ -75,10 +74,10 @@ TEST_F(Plan, WorkloadsDependOnTheTargetAndTheSubstrate) {
   EXPECT_EQ(workloads({}), all);
   EXPECT_EQ(workloads({.workloads = {"scale/*"}}), "scale/huge");
   EXPECT_EQ(workloads({.instructions = true}), "switch/live");
-  contender.target = find_target("sparc64");
+  subject.target = find_target("sparc64");
   EXPECT_EQ(workloads({}), "switch/live");
   EXPECT_EQ(workloads({.workloads = {"*"}}), all);
-  contender.substrate = "ucontext";
+  subject.substrate = "ucontext";
   EXPECT_EQ(workloads({.workloads = {"echo/*"}}), "echo/1@epoll");
 }
 
@@ -92,26 +91,26 @@ TEST_F(Plan, AWaiverCoversDependentChecksAndOutranksStrict) {
   EXPECT_EQ(concluded(waived, 1, Status::pass), "pass");
   EXPECT_EQ(concluded(waived, 1, Status::error), "error");
   EXPECT_EQ(concluded(waived, 3, Status::fail), "fail");
-  contender.catalog.unpromised = {"abi/fp-control"};
+  subject.catalog.unpromised = {"abi/fp-control"};
   EXPECT_EQ(concluded({}, 1, Status::fail), "waived");
 }
 
 TEST_F(Plan, AManifestWaivesToo) {
-  contender.user = std::make_shared<UserSwitch>(UserSwitch{.common = {.waive = {"abi/fp-*"}}});
+  subject.user = std::make_shared<UserSwitch>(UserSwitch{.common = {.waive = {"abi/fp-*"}}});
   EXPECT_EQ(concluded({}, 0, protocol::Status::fail), "waived");
 }
 
 TEST_F(Plan, StacklessRepeatsItsOwnGroupOnlyWhenNamed) {
-  contender.catalog.checks.push_back({.name = "stackless/sleep"});
-  contender.kind = Subject::Kind::stackless;
+  subject.catalog.checks.push_back({.name = "stackless/sleep"});
+  subject.kind = Subject::Kind::stackless;
   EXPECT_EQ(checks({}), "");
-  contender.named = true;
+  subject.named = true;
   EXPECT_EQ(checks({}), "stackless/sleep");
 }
 
 TEST_F(Plan, TheRerunLineHasAllThatDecidedTheVerdict) {
-  contender.target = find_target("arm");
-  contender.user = std::make_shared<UserSwitch>(
+  subject.target = find_target("arm");
+  subject.user = std::make_shared<UserSwitch>(
       switch_from_options({{"a b.S"}, "fcontext", {"make=m"}, {"-DA"}, {"-lb"}, "mine"})
           .value_or(UserSwitch{}));
   const Job job{.runner = "ssh board",
@@ -119,7 +118,7 @@ TEST_F(Plan, TheRerunLineHasAllThatDecidedTheVerdict) {
                 .checks = {"loop/*"},
                 .waivers = {"abi/*"},
                 .strict = true};
-  EXPECT_EQ(rerun_command(job, plan_checks(job, contender).at(0)),
+  EXPECT_EQ(rerun_command(job, plan_checks(job, subject).at(0)),
             "xtcbench verify --target arm --source 'a b.S' --shape fcontext --symbol make=m "
             "--cflag=-DA --ldflag=-lb --name=mine --check loop/wake --poller epoll "
             "--runner 'ssh board' --time-limit 2.5 --waive 'abi/*' --strict");

@@ -22,7 +22,7 @@ Words rerun_words(const Job& job, const Planned<Info>& row, const char* command,
                   const char* option) {
   Words selection = {option, row.info.name};
   if (!row.poller.empty()) append(selection, {"--poller", row.poller});
-  return rerun_words(job, command, *row.contender, selection);
+  return rerun_words(job, command, *row.subject, selection);
 }
 
 }  // namespace

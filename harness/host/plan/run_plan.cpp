@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/client/catalog.hpp"
 #include "harness/host/plan/peer_switch.hpp"
 #include "harness/host/plan/plan.hpp"
 #include "harness/host/system/parallel.hpp"
@@ -22,16 +22,16 @@ std::string own_guest(const Subject& subject, GuestSet set) {
                     set);
 }
 
-// Does `work` for each contender. One for which it throws leaves the plan, and the others go on.
+// Does `work` for each subject. One for which it throws leaves the plan, and the others go on.
 void set_up_each(TargetPlan& plan, const std::string& step,
-                 const std::function<void(Contender&)>& work) {
-  for (auto contender = plan.contenders.begin(); contender != plan.contenders.end();) {
+                 const std::function<void(SubjectPlan&)>& work) {
+  for (auto subject = plan.subjects.begin(); subject != plan.subjects.end();) {
     try {
-      work(*contender);
-      ++contender;
+      work(*subject);
+      ++subject;
     } catch (const CommandError& error) {
-      plan.setup_errors.push_back({*contender, step, error});
-      contender = plan.contenders.erase(contender);
+      plan.setup_errors.push_back({*subject, step, error});
+      subject = plan.subjects.erase(subject);
     }
   }
 }
@@ -41,41 +41,41 @@ void set_up_all(TargetPlan& plan, const std::string& step, const std::function<v
   try {
     work();
   } catch (const CommandError& error) {
-    set_up_each(plan, step, [&](const Contender&) { throw CommandError(error); });
+    set_up_each(plan, step, [&](const SubjectPlan&) { throw CommandError(error); });
   }
 }
 
-void describe_users_guest(const Job& job, Contender& contender, const fs::path& ours) {
+void describe_users_guest(const Job& job, SubjectPlan& subject, const fs::path& ours) {
   const auto describe = [&] {
     try {
-      contender.catalog = Guest(contender.invocation()).describe(job.time_limit());
-      contender.startup_failure.reset();
+      subject.catalog = Guest(subject.invocation()).describe(job.time_limit());
+      subject.startup_failure.reset();
     } catch (const GuestFailure& failure) {
-      contender.startup_failure = {protocol::Status::fail, failure.what()};
+      subject.startup_failure = {protocol::Status::fail, failure.what()};
     }
   };
   describe();
-  if (!contender.startup_failure) return;
+  if (!subject.startup_failure) return;
   // The user's code is at fault only if our own guest starts, and theirs then still does not.
-  Runner& runner = *contender.runner;
-  contender.catalog = catalog_of(runner, runner.place(ours));
+  Runner& runner = *subject.runner;
+  subject.catalog = catalog_of(runner, runner.place(ours));
   describe();
 }
 
 // `ours` is a guest of the same set without a user's code.
-void start(const Job& job, const TargetPlan& plan, Contender& contender, const fs::path& ours) {
+void start(const Job& job, const TargetPlan& plan, SubjectPlan& subject, const fs::path& ours) {
   // Stackless fibers and the peers share guests.
-  const auto first = std::ranges::find(plan.contenders, contender.program, &Contender::program);
-  if (&*first != &contender) {
-    contender.placed = first->placed;
-    contender.catalog = first->catalog;
+  const auto first = std::ranges::find(plan.subjects, subject.program, &SubjectPlan::program);
+  if (&*first != &subject) {
+    subject.placed = first->placed;
+    subject.catalog = first->catalog;
     return;
   }
-  contender.placed = plan.runner->place(contender.program);
-  if (contender.user) {
-    describe_users_guest(job, contender, ours);
+  subject.placed = plan.runner->place(subject.program);
+  if (subject.user) {
+    describe_users_guest(job, subject, ours);
   } else {
-    contender.catalog = catalog_of(*plan.runner, contender.placed);
+    subject.catalog = catalog_of(*plan.runner, subject.placed);
   }
 }
 
@@ -88,13 +88,13 @@ RunPlan::RunPlan(const Job& job) : job_(job), all_offered_(host_catalog()) {
     if (targets_.empty() || targets_.back().target != subject.target) {
       targets_.push_back({subject.target});
     }
-    targets_.back().contenders.push_back({subject});
+    targets_.back().subjects.push_back({subject});
     const std::optional<Subject> its_switch = switch_of_peer(subject);
     const auto is_needed = [&](GuestSet set) {
       return needs_guest(job, {*its_switch}, set, all_offered_);
     };
     if (its_switch && std::ranges::any_of(all_guest_sets, is_needed)) {
-      targets_.back().contenders.push_back({*its_switch});
+      targets_.back().subjects.push_back({*its_switch});
     }
   }
   if (!job.runner.empty() && targets_.size() > 1) {
@@ -104,18 +104,17 @@ RunPlan::RunPlan(const Job& job) : job_(job), all_offered_(host_catalog()) {
   compile_switches();
 
   for (TargetPlan& plan : targets_) {
-    if (plan.contenders.empty()) continue;
+    if (plan.subjects.empty()) continue;
     plan.guests.emplace(*plan.target, scratch_.new_folder());
     set_up_all(plan, "start", [&] { plan.runner = runner_for(*plan.target, job.runner); });
-    for (Contender& contender : plan.contenders) contender.runner = plan.runner.get();
+    for (SubjectPlan& subject : plan.subjects) subject.runner = plan.runner.get();
   }
 }
 
 void RunPlan::require_all_tools() const {
   Tools tools;
   for (const TargetPlan& plan : targets_) {
-    const bool compiles =
-        std::ranges::any_of(plan.contenders, [](auto& c) { return bool(c.user); });
+    const bool compiles = std::ranges::any_of(plan.subjects, [](auto& c) { return bool(c.user); });
     append(tools, tools_for(*plan.target, {compiles, job_.instructions, !job_.runner.empty()}));
   }
   require_tools(tools);
@@ -123,15 +122,15 @@ void RunPlan::require_all_tools() const {
 
 void RunPlan::compile_switches() {
   parallel_for(targets_.size(), processor_count(), [&](std::size_t index) {
-    set_up_each(targets_[index], "build", [&](Contender& contender) {
-      if (!contender.user) return;
-      contender.build =
-          std::make_shared<SwitchBuild>(*contender.user, *contender.target, scratch_.new_folder());
+    set_up_each(targets_[index], "build", [&](SubjectPlan& subject) {
+      if (!subject.user) return;
+      subject.build =
+          std::make_shared<SwitchBuild>(*subject.user, *subject.target, scratch_.new_folder());
     });
   });
   Words compiled;
   for (const TargetPlan& plan : targets_) {
-    for (const Contender& contender : plan.contenders) compiled.push_back(contender.substrate);
+    for (const SubjectPlan& subject : plan.subjects) compiled.push_back(subject.substrate);
   }
   for (const TargetPlan& plan : targets_) {
     for (const SetupError& failed : plan.setup_errors) {
@@ -146,34 +145,34 @@ void RunPlan::require_no_setup_error() const {
   }
 }
 
-fs::path RunPlan::link_users_guest(const Contender& contender, const fs::path& folder) {
+fs::path RunPlan::link_users_guest(const SubjectPlan& subject, const fs::path& folder) {
   // Each link writes the same file.
-  const fs::path linked = contender.build->link(folder);
+  const fs::path linked = subject.build->link(folder);
   fs::path guest = scratch_.new_folder() / linked.filename();
   fs::rename(linked, guest);
   return guest;
 }
 
 bool RunPlan::needs(const TargetPlan& plan, GuestSet set) const {
-  return std::ranges::any_of(plan.contenders, [&](const Contender& contender) {
-    return needs_guest(job_, contender, set, all_offered_);
+  return std::ranges::any_of(plan.subjects, [&](const SubjectPlan& subject) {
+    return needs_guest(job_, subject, set, all_offered_);
   });
 }
 
 bool RunPlan::prepare(TargetPlan& plan, GuestSet set, std::size_t build_jobs) {
-  const auto needs_it = [&](const Contender& contender) {
-    return needs_guest(job_, contender, set, all_offered_);
+  const auto needs_it = [&](const SubjectPlan& subject) {
+    return needs_guest(job_, subject, set, all_offered_);
   };
   if (!needs(plan, set)) return false;
   fs::path folder;
   set_up_all(plan, "build", [&] { folder = plan.guests->folder(set, build_jobs); });
-  set_up_each(plan, "build", [&](Contender& contender) {
-    if (!needs_it(contender)) return;
-    contender.program =
-        contender.user ? link_users_guest(contender, folder) : folder / own_guest(contender, set);
+  set_up_each(plan, "build", [&](SubjectPlan& subject) {
+    if (!needs_it(subject)) return;
+    subject.program =
+        subject.user ? link_users_guest(subject, folder) : folder / own_guest(subject, set);
   });
-  set_up_each(plan, "start", [&](Contender& contender) {
-    if (needs_it(contender)) start(job_, plan, contender, folder / own_guest(contender, set));
+  set_up_each(plan, "start", [&](SubjectPlan& subject) {
+    if (needs_it(subject)) start(job_, plan, subject, folder / own_guest(subject, set));
   });
   return needs(plan, set);
 }

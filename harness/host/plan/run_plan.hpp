@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "harness/host/plan/contender.hpp"
+#include "harness/host/plan/subject_plan.hpp"
 #include "harness/host/system/scratch.hpp"
 #include "harness/host/toolchain/guest_build.hpp"
 #include "harness/utility/error.hpp"
@@ -22,8 +22,8 @@ struct SetupError {
 struct TargetPlan {
   const Target* target;
   std::unique_ptr<Runner> runner = {};
-  std::vector<Contender> contenders = {};
-  std::vector<SetupError> setup_errors = {};  // of those that have left `contenders`
+  std::vector<SubjectPlan> subjects = {};
+  std::vector<SetupError> setup_errors = {};  // of those that have left `subjects`
   std::optional<GuestBuild> guests = {};
 };
 
@@ -37,7 +37,7 @@ class RunPlan {
 
   bool needs(const TargetPlan& plan, GuestSet set) const;
 
-  // The slow part: builds, links, places and questions the guests of one set, for the contenders
+  // The slow part: builds, links, places and questions the guests of one set, for the subjects
   // that need them. Returns whether any does. Targets may do it in parallel.
   bool prepare(TargetPlan& plan, GuestSet set, std::size_t build_jobs);
 
@@ -47,7 +47,7 @@ class RunPlan {
  private:
   void require_all_tools() const;
   void compile_switches();
-  std::filesystem::path link_users_guest(const Contender& contender,
+  std::filesystem::path link_users_guest(const SubjectPlan& subject,
                                          const std::filesystem::path& folder);
 
   const Job& job_;

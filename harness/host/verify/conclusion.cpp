@@ -33,8 +33,8 @@ report::Check conclude(const report::Key& key, const CheckResult& result, Lenien
 }
 
 protocol::RunCheck request_for(const Job& job, const PlannedCheck& check) {
-  return {check.info.name, check.poller, waived_checks(job, *check.contender),
-          check.contender->runner->emulated()};
+  return {check.info.name, check.poller, waived_checks(job, *check.subject),
+          check.subject->runner->emulated()};
 }
 
 }  // namespace xtc::host

@@ -11,15 +11,15 @@ namespace xtc::host {
 namespace {
 
 // The guest has the user's routines under the names of their roles.
-std::string users_name_for(const std::string& symbol, const Contender& contender) {
-  for (const std::string& role : contender.user ? contender.user->shape->roles() : Words{}) {
-    if (symbol == "xtc_foreign_" + role) return contender.user->symbol_for(role);
+std::string users_name_for(const std::string& symbol, const SubjectPlan& subject) {
+  for (const std::string& role : subject.user ? subject.user->shape->roles() : Words{}) {
+    if (symbol == "xtc_foreign_" + role) return subject.user->symbol_for(role);
   }
   return symbol;
 }
 
 // GNU's objdump labels an instruction as <name+0x8>, and LLVM's gives the address of <name>.
-std::string read_place(const std::string& listing, std::uint64_t pc, const Contender& contender) {
+std::string read_place(const std::string& listing, std::uint64_t pc, const SubjectPlan& subject) {
   static const std::regex label(R"(([0-9a-f]{1,16}) <\.?(.*?)(?:\+0x([0-9a-f]{1,16}))?>:)");
   static const std::regex source(R"((?:; )?(.+:\d+)(?: \(discriminator \d+\))?)");
   constexpr std::size_t longest_line = 1000;  // std::regex recurses on each character
@@ -31,7 +31,7 @@ std::string read_place(const std::string& listing, std::uint64_t pc, const Conte
       if (!place.empty()) break;
       const std::uint64_t offset = pc - std::stoull(parts[1], nullptr, 16) +
                                    (parts[3].matched ? std::stoull(parts[3], nullptr, 16) : 0);
-      place = fmt::format("{}+{:#x}", shortened(users_name_for(parts[2], contender), 200), offset);
+      place = fmt::format("{}+{:#x}", shortened(users_name_for(parts[2], subject), 200), offset);
     } else if (!place.empty() && line.find('\t') != std::string::npos) {
       break;  // the instruction
     } else if (!place.empty() && std::regex_match(line, parts, source)) {
@@ -62,14 +62,14 @@ std::string glue_advice(const UserSwitch& user) {
 
 std::string CrashExplainer::place_of(const protocol::CrashSite& site) const {
   if (site.signal == "SIGABRT") return "abort()";
-  const std::string objdump = contender_.target->binutil("objdump");
+  const std::string objdump = subject_.target->binutil("objdump");
   if (!find_program(objdump)) return fmt::format("the code at {:#x}", site.pc);
   const Finished listed =
       run_tool({{objdump, "--disassemble", "--line-numbers", "--demangle",
                  fmt::format("--start-address={:#x}", site.pc),
-                 fmt::format("--stop-address={:#x}", site.pc + 4), contender_.program},
+                 fmt::format("--stop-address={:#x}", site.pc + 4), subject_.program},
                 {{"LC_ALL", "C"}}});
-  return read_place(listed.output, site.pc, contender_);
+  return read_place(listed.output, site.pc, subject_);
 }
 
 void CrashExplainer::explain(CheckResult& result) {
@@ -81,8 +81,8 @@ void CrashExplainer::explain(CheckResult& result) {
   message.insert(std::min(message.find('\n'), message.size()),
                  fmt::format("\n{}{}", report::crash_place_label, place->second));
   if (!result.last_words.empty()) message += "\n" + result.last_words;
-  if (contender_.kind == Subject::Kind::user && std::exchange(contender_.glue_in_doubt, false)) {
-    message += "\n" + glue_advice(*contender_.user);
+  if (subject_.kind == Subject::Kind::user && std::exchange(subject_.glue_in_doubt, false)) {
+    message += "\n" + glue_advice(*subject_.user);
   }
 }
 

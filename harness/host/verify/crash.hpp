@@ -10,7 +10,7 @@ namespace xtc::host {
 // For the results of one guest, in the order of its checks.
 class CrashExplainer {
  public:
-  explicit CrashExplainer(Contender& contender) : contender_(contender) {}
+  explicit CrashExplainer(SubjectPlan& subject) : subject_(subject) {}
 
   // Adds lines to the message of a check that crashed.
   void explain(CheckResult& result);
@@ -18,7 +18,7 @@ class CrashExplainer {
  private:
   std::string place_of(const protocol::CrashSite& site) const;
 
-  Contender& contender_;
+  SubjectPlan& subject_;
   std::map<std::uint64_t, std::string> places_;  // by address
 };
 

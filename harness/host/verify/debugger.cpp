@@ -28,8 +28,8 @@ PlannedCheck only_check(const Job& job, RunPlan& run_plan) {
   run_plan.require_no_setup_error();
 
   // Without --substrate and --poller, the first of each that can run it is the default.
-  for (const Contender& contender : plan.contenders) {
-    std::vector<PlannedCheck> plan = plan_checks(job, contender);
+  for (const SubjectPlan& subject : plan.subjects) {
+    std::vector<PlannedCheck> plan = plan_checks(job, subject);
     std::erase_if(plan, [](const PlannedCheck& check) { return !check.skip_reason.empty(); });
     if (plan.empty()) continue;
     if (plan.front().info.name == plan.back().info.name) return plan.front();
@@ -39,7 +39,7 @@ PlannedCheck only_check(const Job& job, RunPlan& run_plan) {
 }
 
 Words breakpoint_for(const PlannedCheck& check) {
-  return check.contender->user ? Words{"-ex", "break *xtc_foreign_switch"} : Words{};
+  return check.subject->user ? Words{"-ex", "break *xtc_foreign_switch"} : Words{};
 }
 
 // The terminal goes to gdb, and system() leaves Ctrl-C to it as well.
@@ -47,7 +47,7 @@ Exit debug_natively(const PlannedCheck& check) {
   require_tools({{"gdb", {"gdb"}}});
   Words words = {"gdb", "-q", "-return-child-result"};
   append(words, breakpoint_for(check));
-  append(words, {"-ex", "run", "--args", check.contender->program, "check", check.info.name});
+  append(words, {"-ex", "run", "--args", check.subject->program, "check", check.info.name});
   if (!check.poller.empty()) words.push_back(check.poller);
   say("Starting: " + shell_line(words));
   const int status = std::system(shell_line(words).c_str());
@@ -58,12 +58,11 @@ Exit debug_natively(const PlannedCheck& check) {
 Exit debug_under_qemu(const Job& job, const PlannedCheck& check) {
   const Scratch scratch;
   const std::filesystem::path socket = scratch.path() / "gdb";
-  Guest guest(qemu_invocation(*check.contender->target, {"-g", socket}, check.contender->program),
-              1);
+  Guest guest(qemu_invocation(*check.subject->target, {"-g", socket}, check.subject->program), 1);
   const Deadline deadline = Clock::now() + job.time_limit();
   while (!exists(socket) && Clock::now() < deadline) sleep_interruptibly(10ms);
 
-  Words attach = {"gdb-multiarch", "-q", check.contender->program, "-ex",
+  Words attach = {"gdb-multiarch", "-q", check.subject->program, "-ex",
                   "target remote " + socket.string()};
   append(attach, breakpoint_for(check));
   append(attach, {"-ex", "continue"});
@@ -85,7 +84,7 @@ Exit debug(const Job& job) {
   RunPlan run_plan(job);
   const PlannedCheck check = only_check(job, run_plan);
   show_progress("");
-  return check.contender->target->is_host() ? debug_natively(check) : debug_under_qemu(job, check);
+  return check.subject->target->is_host() ? debug_natively(check) : debug_under_qemu(job, check);
 }
 
 }  // namespace xtc::host

@@ -20,18 +20,18 @@ using protocol::Verdict;
 // The abi/* checks run regardless, since they are what finds the cause.
 class HangLimit {
  public:
-  explicit HangLimit(Contender& contender) : hangs_(contender.hung_checks) {}
+  explicit HangLimit(SubjectPlan& subject) : hangs_(subject.hung_checks) {}
 
   void note_hang() { ++hangs_; }
 
   bool given_up_on(const PlannedCheck& check) const {
-    return check.contender->user && hangs_ >= max_hangs &&
+    return check.subject->user && hangs_ >= max_hangs &&
            guest_set_for(check.info.name) != GuestSet::abi;
   }
 
   Clock::duration limit_for(const Job& job, const PlannedCheck& check) const {
     if (given_up_on(check)) return {};
-    const bool extended = check.info.slow && (!check.contender->user || hangs_ == 0);
+    const bool extended = check.info.slow && (!check.subject->user || hangs_ == 0);
     return job.time_limit(extended);
   }
 
@@ -47,7 +47,7 @@ class HangLimit {
 
 Verdict not_judged() { return {protocol::Status::skip, "not judged: the switch copies stacks"}; }
 
-// Keeps a contender's guest from one check to the next. It forks for each, at a tenth of the cost
+// Keeps a subject's guest from one check to the next. It forks for each, at a tenth of the cost
 // of starting an emulator again.
 class Worker {
  public:
@@ -55,11 +55,11 @@ class Worker {
 
   CheckResult run(const PlannedCheck& check, const Words& ignored_registers) {
     if (!check.skip_reason.empty()) return {{protocol::Status::skip, check.skip_reason}};
-    if (check.contender->startup_failure) return {*check.contender->startup_failure};
-    if (check.contender->copies_stacks) return {not_judged()};
+    if (check.subject->startup_failure) return {*check.subject->startup_failure};
+    if (check.subject->copies_stacks) return {not_judged()};
     if (hang_limit_.given_up_on(check)) return {HangLimit::not_run()};
 
-    if (!guest_) guest_.emplace(check.contender->invocation());
+    if (!guest_) guest_.emplace(check.subject->invocation());
     protocol::RunCheck request = request_for(job_, check);
     request.fork = true;
     request.ignored_registers = ignored_registers;
@@ -71,7 +71,7 @@ class Worker {
     if (transcript.hung_after && transcript.started) hang_limit_.note_hang();
 
     if (!guest_survived && transcript.started && transcript.ending &&
-        check.contender->runner->broke(*transcript.ending)) {
+        check.subject->runner->broke(*transcript.ending)) {
       return {{protocol::Status::error, "the runner " + explain_failure(transcript).message}};
     }
     CheckResult result{judge_check(transcript)};
@@ -90,14 +90,11 @@ class Worker {
   std::optional<Guest> guest_;
 };
 
-// One contender's checks, which any number of threads may run together.
+// One subject's checks, which any number of threads may run together.
 class Queue {
  public:
-  Queue(const Job& job, Contender& contender, GuestSet set)
-      : job_(job),
-        contender_(contender),
-        plan_(plan_checks(job, contender)),
-        hang_limit_(contender) {
+  Queue(const Job& job, SubjectPlan& subject, GuestSet set)
+      : job_(job), subject_(subject), plan_(plan_checks(job, subject)), hang_limit_(subject) {
     std::erase_if(plan_, [&](const auto& check) { return guest_set_for(check.info.name) != set; });
     results_.resize(plan_.size());
   }
@@ -109,9 +106,9 @@ class Queue {
     report_copying_once();
     for (std::size_t i = 0; i < plan_.size(); ++i) {
       const bool passed = results_[i].verdict.status == protocol::Status::pass;
-      if (passed && plan_[i].info.name == "abi/registers") contender_.glue_in_doubt = false;
+      if (passed && plan_[i].info.name == "abi/registers") subject_.glue_in_doubt = false;
     }
-    CrashExplainer crashes(contender_);
+    CrashExplainer crashes(subject_);
     std::vector<report::Check> rows;
     for (std::size_t i = 0; i < plan_.size(); ++i) {
       crashes.explain(results_[i]);
@@ -142,7 +139,7 @@ class Queue {
       return result.verdict.message == protocol::copies_stacks;
     });
     if (first == results_.end()) return;
-    contender_.copies_stacks = true;
+    subject_.copies_stacks = true;
     for (CheckResult& result : results_) {
       const protocol::Status status = result.verdict.status;
       const bool stands = status == protocol::Status::pass || status == protocol::Status::skip;
@@ -151,7 +148,7 @@ class Queue {
   }
 
   const Job& job_;
-  Contender& contender_;
+  SubjectPlan& subject_;
   std::vector<PlannedCheck> plan_;
   std::vector<CheckResult> results_;
   std::atomic<std::size_t> next_{0};
@@ -174,8 +171,8 @@ std::vector<report::Check> verify(const Job& job, TargetPlan& plan, GuestSet set
                                   std::size_t processors) {
   std::deque<Queue> queues;
   std::size_t total = 0;
-  for (Contender& contender : plan.contenders) {
-    const std::size_t checks = queues.emplace_back(job, contender, set).size();
+  for (SubjectPlan& subject : plan.subjects) {
+    const std::size_t checks = queues.emplace_back(job, subject, set).size();
     if (checks == 0) queues.pop_back();
     total += checks;
   }

@@ -9,7 +9,7 @@
 namespace xtc::host {
 
 // Runs the checks that belong to a set of guests, once that is prepared. The rows are in the order
-// of the contenders and then by name. `processors` is the target's share of the machine.
+// of the subjects and then by name. `processors` is the target's share of the machine.
 std::vector<report::Check> verify(const Job& job, TargetPlan& plan, GuestSet set,
                                   std::size_t processors);
 

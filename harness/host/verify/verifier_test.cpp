@@ -14,7 +14,7 @@ using testing::Field;
 
 const std::string passes = sends(Verdict{protocol::Status::pass}) + sends(Ended{});
 
-TEST(Verifier, RunsEveryCheckOfMoreContendersThanWorkersAndKeepsTheirOrder) {
+TEST(Verifier, RunsEveryCheckOfMoreSubjectsThanWorkersAndKeepsTheirOrder) {
   ScriptedTarget plan;
   for (int i = 0; i < 20; ++i) plan.add(std::to_string(i), passes, {.checks = {{"b"}, {"a"}}});
   const std::vector<report::Check> rows = verify({}, plan, GuestSet::full, 1);

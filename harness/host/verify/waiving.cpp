@@ -12,10 +12,10 @@ namespace {
 
 using protocol::Status;
 
-bool concerns(const Waiver& waiver, const Contender& contender, const report::Key& row) {
-  if (row.target != contender.target->name || row.substrate != contender.substrate) return false;
+bool concerns(const Waiver& waiver, const SubjectPlan& subject, const report::Key& row) {
+  if (row.target != subject.target->name || row.substrate != subject.substrate) return false;
   if (matches(waiver.check, row.name)) return true;
-  const auto& checks = contender.catalog.checks;
+  const auto& checks = subject.catalog.checks;
   const auto info = std::ranges::find(checks, row.name, &protocol::CheckInfo::name);
   return waiver.registers.empty() && info != checks.end() && !info->depends_on.empty() &&
          matches(waiver.check, info->depends_on);
@@ -49,7 +49,7 @@ CheckResult run_with_register_waivers(const Job& job, const PlannedCheck& check,
   CheckResult shown = run({});
   if (shown.verdict.lost.empty() || is_waived_whole(job, check)) return shown;
 
-  const std::vector<Waiver> waivers = waivers_given(job, *check.contender);
+  const std::vector<Waiver> waivers = waivers_given(job, *check.subject);
   constexpr int most_runs = 8;
   protocol::Verdict last = shown.verdict;
   Words ignored, unwaived;
@@ -84,13 +84,13 @@ CheckResult run_with_register_waivers(const Job& job, const PlannedCheck& check,
 }
 
 bool is_waived_whole(const Job& job, const PlannedCheck& check) {
-  const Words names = waived_checks(job, *check.contender);
+  const Words names = waived_checks(job, *check.subject);
   const std::string& parent = check.info.depends_on;
   // The checks that depend on another cannot tell which register it was that they lost.
   const auto waives_parent = [&](const Waiver& waiver) { return matches(waiver.check, parent); };
   return contains(names, check.info.name) || contains(names, parent) ||
          (!parent.empty() &&
-          std::ranges::any_of(waivers_given(job, *check.contender), waives_parent));
+          std::ranges::any_of(waivers_given(job, *check.subject), waives_parent));
 }
 
 Words unused_waiver_warnings(const Job& job, const std::vector<TargetPlan>& targets,
@@ -101,10 +101,10 @@ Words unused_waiver_warnings(const Job& job, const std::vector<TargetPlan>& targ
   };
   std::map<std::string, Use> uses;
   for (const TargetPlan& plan : targets) {
-    for (const Contender& contender : plan.contenders) {
-      for (const Waiver& waiver : waivers_given(job, contender)) {
+    for (const SubjectPlan& subject : plan.subjects) {
+      for (const Waiver& waiver : waivers_given(job, subject)) {
         for (const report::Check& row : rows) {
-          if (!concerns(waiver, contender, row.key)) continue;
+          if (!concerns(waiver, subject, row.key)) continue;
           add_once(uses[waiver.text].targets, row.key.target);
           uses[waiver.text].needed |= may_have_used(waiver, row);
         }

@@ -17,16 +17,16 @@ using testing::IsEmpty;
 struct Waiving : testing::Test {
   Waiving() {
     targets.emplace_back(ScriptedTarget());
-    Contender& contender = targets[0].contenders.emplace_back(
-        Contender{{&host_target(), "mine", Subject::Kind::own}, targets[0].runner.get()});
-    contender.catalog.checks = {{"abi/registers"}, {"fiber/live", "", "abi/registers"}};
+    SubjectPlan& subject = targets[0].subjects.emplace_back(
+        SubjectPlan{{&host_target(), "mine", Subject::Kind::own}, targets[0].runner.get()});
+    subject.catalog.checks = {{"abi/registers"}, {"fiber/live", "", "abi/registers"}};
   }
 
   // Of a check that stops at the first stage that loses a register, and else ends as `then`.
   report::Check row(const Words& waivers, const std::vector<Words>& stages,
                     protocol::Status then = protocol::Status::pass, std::size_t index = 0) {
     const Job job{.waivers = waivers};
-    const PlannedCheck check = plan_checks(job, targets[0].contenders[0]).at(index);
+    const PlannedCheck check = plan_checks(job, targets[0].subjects[0]).at(index);
     const auto run = [&](const Words& ignored) -> CheckResult {
       for (Words lost : stages) {
         std::erase_if(lost, [&](const std::string& name) { return contains(ignored, name); });

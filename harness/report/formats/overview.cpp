@@ -17,6 +17,14 @@ std::vector<std::string> distinct_parts(const std::vector<Key>& keys, std::strin
   return {distinct.begin(), distinct.end()};
 }
 
+// "a, b and 7 more"
+std::string first_few(std::vector<std::string> names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  const std::string rest = " and " + std::to_string(names.size() - most) + " more";
+  names.resize(most);
+  return join(names, ", ") + rest;
+}
+
 // The distinct values of one part of the keys: "a, b, c", or "12 targets" when there are many.
 std::string list_part(const std::vector<Key>& keys, std::string Key::* part, std::size_t most,
                       std::string_view noun) {
@@ -80,7 +88,7 @@ std::vector<std::string> Guarantees::notable() const {
 std::string Guarantees::text() const {
   std::vector<std::string> parts;
   if (!kept.empty()) parts.push_back(join(notable(), ", "));
-  if (!broken.empty()) parts.push_back("not " + join(broken, ", "));
+  if (!broken.empty()) parts.push_back("not " + first_few(broken, 4));
   return parts.empty() ? "not verified" : join(parts, "; ");
 }
 
@@ -112,11 +120,7 @@ std::vector<Check> outcomes_of(const Report& report) {
 }
 
 std::string Finding::where(std::size_t most_names) const {
-  std::vector<std::string> names = distinct_parts(rows, &Key::name);
-  const std::size_t left_out = names.size() - std::min(names.size(), most_names);
-  names.resize(names.size() - left_out);
-  std::string text = join(names, ", ");
-  if (left_out > 0) text += " and " + std::to_string(left_out) + " more";
+  std::string text = first_few(distinct_parts(rows, &Key::name), most_names);
   const auto add = [&](const char* word, const std::string& list) {
     if (!list.empty()) text += word + list;
   };

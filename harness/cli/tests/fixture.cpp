@@ -1,4 +1,4 @@
-#include "harness/cli/tests/session.hpp"
+#include "harness/cli/tests/fixture.hpp"
 
 #include <csignal>
 #include <fstream>
@@ -22,7 +22,7 @@ std::string contents(const fs::path& path) {
 
 }  // namespace
 
-Session::Session() {
+CliTest::CliTest() {
   fs::create_directory(folder() / "tmp");
   fs::create_directory(folder() / "bin");
   fs::create_symlink(XTC_PROGRAM, folder() / "bin/xtcbench");
@@ -30,25 +30,25 @@ Session::Session() {
   fs::copy_file(XTC_SOURCES "/harness/cli/tests/fault.h", folder() / "fault.h");
 }
 
-host::Invocation Session::shell(const std::string& script) const {
+host::Invocation CliTest::shell(const std::string& script) const {
   const char* path = std::getenv("PATH");
   return {{"bash", "-c", script},
           {{"PATH", (folder() / "bin").string() + ":" + (path ? path : "")},
            {"TMPDIR", folder() / "tmp"},
-           {"XTC_TEST_SESSION", folder()}},
+           {"XTC_TEST_FOLDER", folder()}},
           folder()};
 }
 
-Finished Session::sh(const std::string& script) const { return run_tool(shell(script)); }
+Finished CliTest::sh(const std::string& script) const { return run_tool(shell(script)); }
 
-std::string Session::outcome(const std::string& script) const {
+std::string CliTest::outcome(const std::string& script) const {
   const Finished finished = sh(script);
   const std::string& signal = finished.ending.signal;
   return (signal.empty() ? "exit " + std::to_string(finished.ending.exit_status) : signal) + ": " +
          finished.all_text();
 }
 
-report::Report Session::report_of(const std::string& arguments, int status) const {
+report::Report CliTest::report_of(const std::string& arguments, int status) const {
   fs::remove(folder() / "r.json");
   EXPECT_THAT(outcome("xtcbench " + arguments + " -o r.json"),
               testing::StartsWith("exit " + std::to_string(status)))
@@ -56,19 +56,19 @@ report::Report Session::report_of(const std::string& arguments, int status) cons
   return report::load_report(folder() / "r.json");
 }
 
-void Session::write(const std::string& name, const std::string& text) const {
+void CliTest::write(const std::string& name, const std::string& text) const {
   fs::create_directories((folder() / name).parent_path());
   write_file(folder() / name, text);
 }
 
-void Session::write_program(const std::string& name, const std::string& script) const {
+void CliTest::write_program(const std::string& name, const std::string& script) const {
   write(name, "#!/bin/sh\n" + script + "\n");
   fs::permissions(folder() / name, fs::perms::owner_all);
 }
 
-std::string Session::read(const std::string& name) const { return contents(folder() / name); }
+std::string CliTest::read(const std::string& name) const { return contents(folder() / name); }
 
-host::Ending Session::signal_at(const std::string& script, const std::string& cue,
+host::Ending CliTest::signal_at(const std::string& script, const std::string& cue,
                                 int signal) const {
   host::Child child(shell("echo $$ >pid; exec env " + script));
   const host::Deadline deadline = host::Clock::now() + 20min;
@@ -83,8 +83,8 @@ host::Ending Session::signal_at(const std::string& script, const std::string& cu
   return event == host::Child::Event::ended ? child.ending() : host::Ending{0, "still running"};
 }
 
-std::string Session::survivors() const {
-  const std::string mark = "XTC_TEST_SESSION=" + folder().string();
+std::string CliTest::survivors() const {
+  const std::string mark = "XTC_TEST_FOLDER=" + folder().string();
   for (int attempt = 0;; ++attempt) {
     std::string found;
     for (const fs::directory_entry& process : fs::directory_iterator("/proc")) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "harness/host/dialogue/transcript.hpp"
+#include "harness/host/client/transcript.hpp"
 
 namespace xtc::host {
 

@@ -1,4 +1,4 @@
-#include "harness/host/dialogue/catalog.hpp"
+#include "harness/host/client/catalog.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "harness/host/dialogue/guest.hpp"
+#include "harness/host/client/guest.hpp"
 
 #include <utility>
 

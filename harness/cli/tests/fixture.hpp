@@ -18,9 +18,9 @@ using testing::HasSubstr;
 using testing::Not;
 
 // The folder starts with switch.c and an empty fault.h. TMPDIR is its tmp/.
-class Session : public testing::Test {
+class CliTest : public testing::Test {
  protected:
-  Session();
+  CliTest();
 
   host::Invocation shell(const std::string& script) const;
   Finished sh(const std::string& script) const;
@@ -35,7 +35,7 @@ class Session : public testing::Test {
 
   // Sends the signal once the script has printed `cue`, and returns how it ended.
   host::Ending signal_at(const std::string& script, const std::string& cue, int signal) const;
-  // The command lines of what this session started and is still running, after time to die.
+  // The command lines of what this test started and is still running, after time to die.
   std::string survivors() const;
 
   const std::filesystem::path& folder() const { return scratch_.path(); }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/host/dialogue/guest.hpp"
+#include "harness/host/client/guest.hpp"
 #include "harness/host/runners/runner.hpp"
 #include "harness/host/selection/subjects.hpp"
 
@@ -12,7 +12,7 @@ namespace xtc::host {
 class SwitchBuild;
 
 // A subject, and the guest that runs it.
-struct Contender : Subject {
+struct SubjectPlan : Subject {
   Runner* runner = nullptr;
   std::filesystem::path program = {};  // its guest, on this machine
   std::string placed = {};             // the same, where the runner finds it

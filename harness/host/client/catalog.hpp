@@ -1,7 +1,7 @@
 // Asks our own guests what they can do. That they do not answer is an InconclusiveError.
 #pragma once
 
-#include "harness/host/dialogue/guest.hpp"
+#include "harness/host/client/guest.hpp"
 #include "harness/host/runners/runner.hpp"
 
 namespace xtc::host {

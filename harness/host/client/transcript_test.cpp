@@ -1,4 +1,4 @@
-#include "harness/host/dialogue/transcript.hpp"
+#include "harness/host/client/transcript.hpp"
 
 #include "harness/host/testing.hpp"
 
