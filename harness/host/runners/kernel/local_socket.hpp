@@ -16,7 +16,7 @@ Descriptor local_socket(std::string_view path, Attach attach) {
   address.sun_family = AF_UNIX;
   path.copy(address.sun_path, sizeof address.sun_path - 1);
   Descriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const bool done = path.size() < sizeof address.sun_path &&
+  const bool done = made.is_open() && path.size() < sizeof address.sun_path &&
                     attach(made.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
   return done ? std::move(made) : Descriptor();
 }
