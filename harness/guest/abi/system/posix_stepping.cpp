@@ -78,28 +78,13 @@ void on_trap(int signal, siginfo_t* info, void* context) {
   trap_after_next_instruction(context);
 }
 
-#ifdef __powerpc64__
-// libgcc does not know QEMU's way back from a handler. So this function seems for a moment to have
-// been called from the first kernels' trampoline, which points to the context.
-[[gnu::noinline]] void walk_from_handler(_Unwind_Trace_Fn visit, void* argument) {
-  mcontext_t& machine = static_cast<ucontext_t*>(signal_frame.context)->uc_mcontext;
-  machine.regs = reinterpret_cast<decltype(machine.regs)>(machine.gp_regs);
-  const struct {
-    std::uint32_t code[6];
-    void* info;
-    void* context;
-  } trampoline{{0x38210080, 0x380000ac, 0x44000002}, signal_frame.info, signal_frame.context};
-  volatile Word& return_address = at<Word>(address_of(__builtin_dwarf_cfa()) + 16);
-  const Word real = return_address;
-  return_address = address_of(&trampoline);
-  _Unwind_Backtrace(visit, argument);
-  return_address = real;
-}
-#else
 void walk_from_handler(_Unwind_Trace_Fn visit, void* argument) {
+#ifdef __powerpc__
+  walk_from_context(signal_frame.context, visit, argument);
+#else
   _Unwind_Backtrace(visit, argument);
-}
 #endif
+}
 
 }  // namespace
 

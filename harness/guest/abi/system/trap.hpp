@@ -1,6 +1,8 @@
 // Single-stepping on Linux, from inside the process. `context` is a handler's third argument.
 #pragma once
 
+#include <unwind.h>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -29,6 +31,10 @@ void* new_mask_register(void* context);
 
 // Writes to the interrupted stack what the kernel does when it takes an interrupt.
 void take_interrupt(void* context);
+
+// POWER only, where libgcc cannot follow QEMU's way back from a handler: _Unwind_Backtrace, as if
+// that way had the unwind information which Linux gives it.
+void walk_from_context(void* context, _Unwind_Trace_Fn visit, void* argument);
 
 // Two ways to stop at the next instruction: trap_flag.cpp and breakpoints.cpp.
 

@@ -14,6 +14,7 @@ mcontext_t& machine(void* context) { return state(context).uc_mcontext; }
 
 constexpr int v0 = 2;
 constexpr int a1 = 5;
+constexpr int t9 = 25;
 constexpr int sp = 29;
 
 // Those that give their distance in the low 16 bits, as of release 2.
@@ -34,7 +35,11 @@ const int trap_signal = SIGTRAP;
 Breakpoint breakpoint_at(Word code_pointer) { return {code_pointer, 0x0000000d, 4}; }  // break
 
 Trapped read_trap(void* context) {
-  return {machine(context).pc, machine(context).gregs[sp], state(context).uc_sigmask.__val};
+  const mcontext_t& m = machine(context);
+  return {.pc = m.pc,
+          .sp = m.gregs[sp],
+          .signal_mask = state(context).uc_sigmask.__val,
+          .entry_register = m.gregs[t9]};
 }
 
 void* new_mask_register(void* context) {

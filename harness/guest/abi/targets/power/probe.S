@@ -8,9 +8,13 @@
 #ifdef __powerpc64__
 #define LOAD ld
 #define STORE std
+#define STORE_WITH_UPDATE stdu
+#define LR_SLOT 16
 #else
 #define LOAD lwz
 #define STORE stw
+#define STORE_WITH_UPDATE stwu
+#define LR_SLOT 4
 #endif
 
 #ifdef __BIG_ENDIAN__
@@ -161,3 +165,37 @@
 .endm
 
 #include "harness/guest/abi/targets/probe.inc"
+
+// DW_CFA_expression: that DWARF register is word `index` of the array at r31.
+.macro found_at column, index
+  .cfi_escape 0x10, \column, 3, 0x8f, (\index * WORD) & 0x7f | 0x80, (\index * WORD) >> 7
+.endm
+
+// To an unwinder, this is a signal's trampoline, and r5 points to the interrupted gp_regs.
+  .text
+function xtc_walk_from_registers
+  .cfi_startproc
+  .cfi_signal_frame
+  .cfi_return_column 67
+  .cfi_escape 0x0f, 3, 0x8f, WORD, 0x06  // the frame's address is the saved r1
+  .set number, 2
+  .rept 30
+    found_at number, number
+    .set number, number + 1
+  .endr
+  found_at 0, 0
+  found_at 65, 36  // lr
+  found_at 67, 32  // the pc
+  mflr %r0
+  STORE %r0, LR_SLOT(%r1)
+  STORE_WITH_UPDATE %r1, -128(%r1)
+  STORE %r31, 120(%r1)
+  mr %r31, %r5
+  bl xtc_walk
+  nop
+  LOAD %r31, 120(%r1)
+  addi %r1, %r1, 128
+  LOAD %r0, LR_SLOT(%r1)
+  mtlr %r0
+  blr
+  .cfi_endproc

@@ -57,6 +57,17 @@ void* new_mask_register(void* context) {
 
 void take_interrupt(void*) {}
 
+// probe.S has the first, which calls the second.
+extern "C" void xtc_walk_from_registers(_Unwind_Trace_Fn, void*, const unsigned long* registers);
+extern "C" [[gnu::used, gnu::visibility("hidden")]] void xtc_walk(_Unwind_Trace_Fn visit,
+                                                                  void* argument) {
+  _Unwind_Backtrace(visit, argument);
+}
+
+void walk_from_context(void* context, _Unwind_Trace_Fn visit, void* argument) {
+  xtc_walk_from_registers(visit, argument, registers(context));
+}
+
 Successors successors(void* context) {
   const unsigned long* r = registers(context);
   const Word pc = r[nip];
