@@ -91,22 +91,23 @@ std::string SwitchTools::fit_for_partial_link(const std::string& object,
   return copy;
 }
 
-// Two linkers cannot resolve every reference to a symbol that has been made local: PE's, in a
-// section that it has merged, and MIPS's, in a call through the GOT. There they get other names.
+// A symbol is made local where that works, and otherwise gets another name. objcopy leaves a unique
+// symbol global. PE's linker cannot refer to a local one in a section that it has merged, nor
+// MIPS's call one through the GOT.
 Words SwitchTools::hiding_options(const std::string& object, const Words& kept) const {
-  if (!target.windows && !target.name.starts_with("mips")) {
-    Words options;
-    for (const std::string& symbol : kept) append(options, {"--keep-global-symbol", symbol});
-    return options;
-  }
+  const bool can_make_local = !target.windows && !target.name.starts_with("mips");
   const std::string suffix = std::filesystem::path(object).stem();
   std::string renamings = "# old new\n";
   for (const auto& [name, symbol] : symbols_of(object)) {
-    if (symbol.global && !contains(kept, name))
+    if ((can_make_local ? symbol.unique : symbol.global) && !contains(kept, name)) {
       renamings += fmt::format("{0} {0}.{1}\n", name, suffix);
+    }
   }
   write_file(object + ".names", renamings);
-  return {"--redefine-syms", object + ".names"};
+  Words options = {"--redefine-syms", object + ".names"};
+  if (!can_make_local) return options;
+  for (const std::string& symbol : kept) append(options, {"--keep-global-symbol", symbol});
+  return options;
 }
 
 void SwitchTools::refuse(const std::string& problem) const {

@@ -49,7 +49,8 @@ Symbols read_symbols(const std::string& listing) {
     // A local symbol of one file may share its name with a global one of another.
     Symbol& symbol = symbols[columns[name]];
     const auto kind = static_cast<unsigned char>(columns[letter].front());
-    if (!symbol.global) symbol = {std::isupper(kind) != 0, columns[type]};
+    if (!symbol.global)
+      symbol = {std::isupper(kind) != 0 || kind == 'u', columns[type], kind == 'u'};
   }
   return symbols;
 }

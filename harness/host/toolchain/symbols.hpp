@@ -10,7 +10,8 @@ namespace xtc::host {
 
 struct Symbol {
   bool global = false;
-  std::string type;  // "FUNC", "OBJECT", or another word where the object does not say
+  std::string type;     // "FUNC", "OBJECT", or another word where the object does not say
+  bool unique = false;  // GCC's kind of global for a C++ inline variable
 };
 using Symbols = std::map<std::string, Symbol>;
 

@@ -1,2 +1,7 @@
-// The same as C++.
+// The same as C++, with what the two copies of it, and the guest, would each define.
+#include <string>
+
 #include "inline.c"  // NOLINT(bugprone-suspicious-include)
+
+inline int calls;
+std::string count_call() { return std::to_string(++calls); }
