@@ -3,6 +3,11 @@
 #include "harness/guest/abi/convention.hpp"
 #include "harness/guest/abi/subject.hpp"
 
+// MinGW's g++ forgets that a function is weak when only its address is taken.
+#ifdef _WIN32
+asm(".weak xtc_foreign_ontop");
+#endif
+
 namespace xtc::guest::abi::subject {
 namespace {
 
