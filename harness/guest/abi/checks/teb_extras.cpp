@@ -43,7 +43,7 @@ void check_teb_field(Word offset, const char* name, const char* harm) {
   skip_on_system_fibers(rig);
   const T original = field;
   Context* contexts[] = {&rig.thread(), &rig.spawn(), &rig.spawn()};
-  const auto value_of = [](int index) { return static_cast<T>(0x1000 * (index + 2)); };
+  const auto value_of = [](int index) { return T{0x1000} * static_cast<T>(index + 2); };
   std::string trouble;
   int running = 0;
   for (const int next : {1, 2, 1, 0, 2, 0}) {

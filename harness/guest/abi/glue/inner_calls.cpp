@@ -208,7 +208,7 @@ InnerCalls watch_inner_calls() {
   if (!compiled_code().has_calls()) return {};
   const RegisterMap map;
   const WatchedTour survey(map, {});
-  const InnerCalls seen = survey.findings();
+  InnerCalls seen = survey.findings();
   // Patterns are safe only where each return is seen.
   if (!seen.obstacle.empty() || survey.switching_calls().empty()) return seen;
   return WatchedTour(map, survey.switching_calls()).findings();
