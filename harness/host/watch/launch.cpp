@@ -24,7 +24,7 @@ namespace xtc::host::watch {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
+using namespace std::literals;
 
 bool is_script(const std::string& path) {
   std::ifstream file(path);
@@ -73,6 +73,10 @@ Program examine_program(const Words& command, const std::string& sysroot) {
     program.sysroot = fs::absolute(sysroot);
   } else if (!program.target->is_host()) {
     program.sysroot = "/usr/" + program.target->triple;
+    // Or the loader follows the host's cache, which may have another C library for this processor.
+    const char* ours = std::getenv("LD_LIBRARY_PATH");
+    if (!loader.empty())
+      program.library_path = (ours && *ours ? ours + ":"s : "") + program.sysroot + "/lib";
   }
   if (!loader.empty() && !fs::exists(in_sysroot(program.sysroot, loader))) {
     throw InputError(fmt::format(
@@ -90,11 +94,11 @@ Launch::Launch(const Program& program, bool spare_output) {
     return;
   }
   const std::string socket_path = scratch_.path() / "gdb";
-  Words words =
-      qemu_invocation(*program.target,
-                      {"-g", socket_path, "-L", program.sysroot, "-0", program.command.front()},
-                      fs::absolute(program.path))
-          .words;
+  Words options = program.machine->emulator_flags;
+  append(options, {"-g", socket_path, "-L", program.sysroot, "-0", program.command.front()});
+  if (!program.library_path.empty())
+    append(options, {"-E", "LD_LIBRARY_PATH=" + program.library_path});
+  Words words = qemu_invocation(*program.target, options, fs::absolute(program.path)).words;
   words.insert(words.end(), program.command.begin() + 1, program.command.end());
   start(words, find_program(words.front()).value_or(""), spare_output);
   gate_ = {};

@@ -13,7 +13,8 @@ struct Program {
   std::string path;
   const Target* target;
   const Machine* machine;
-  std::string sysroot;  // empty on the host
+  std::string sysroot;         // empty on the host
+  std::string library_path{};  // LD_LIBRARY_PATH, if it needs another than ours
 };
 
 // Throws an InputError if it cannot be watched.

@@ -60,7 +60,9 @@ const std::vector<Machine>& machines() {
        .link = "x30",
        .fp_control = {"fpcr"},
        .aliases = {{"d", "v"}, {"d", "z"}},
-       .loads_sp = R"(mov\s+sp, x([0-9]|1[0-8])$)"},
+       .loads_sp = R"(mov\s+sp, x([0-9]|1[0-8])$)",
+       // A return address that has been signed could not be put right before a throw.
+       .emulator_flags = {"-cpu", "max,pauth=off"}},
       {.target = "arm",
        .convention = rules::arm_convention,
        .elf_machine = EM_ARM,

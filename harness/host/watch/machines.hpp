@@ -35,6 +35,7 @@ struct Machine {
   // Matches a line of objdump's that loads the stack pointer, other than a function's epilogue.
   const char* loads_sp;
 
+  Words emulator_flags{};  // after the target's usual ones
   // For a stub that does not describe itself: "NAME:BYTES" or "PREFIX:BYTES:COUNT", in order.
   const char* layout = nullptr;
   Word mode_bits = 0;      // of a code address, that choose the instruction set
