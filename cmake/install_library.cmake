@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS xtc xtc-lean EXPORT xtc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core/include/ TYPE INCLUDE)
+install(FILES core/inspect/xtc_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/xtc)
 
 # A C program is linked by the C compiler, which leaves the C++ runtime out.
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
@@ -34,6 +35,7 @@ function(xtc_install_pkg_config library description)
   string(REGEX REPLACE "/$" "" to_prefix "${to_prefix}")
   file(RELATIVE_PATH libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   file(RELATIVE_PATH includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  file(RELATIVE_PATH datadir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_DATADIR}")
 
   get_target_property(flags xtc-api INTERFACE_COMPILE_OPTIONS)
   list(TRANSFORM flags REPLACE "^.*>:(.*)>$" "\\1")

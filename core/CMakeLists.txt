@@ -27,6 +27,10 @@ function(xtc_set_library_properties target)
   # GCC would pair neighbouring counters in a vector register, which slows every switch.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition;-fno-tree-slp-vectorize>")
+  # perf follows frame pointers. AArch64 and PowerPC keep their chains without being asked.
+  if(XTC_ARCH STREQUAL "x86_64")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer>)
+  endif()
 endfunction()
 
 set(scheduler_sources
@@ -51,8 +55,9 @@ set(sync_sources
   sync/semaphore.cpp)
 set(reactor_sources reactor/bare_poller.cpp reactor/descriptors.cpp reactor/reactor.cpp)
 set(transfer_sources io/api.cpp io/descriptor_wait.cpp io/operation.cpp io/socket.cpp)
+set(inspect_sources inspect/layout.cpp inspect/report.cpp inspect/snapshot.cpp)
 add_library(xtc-core OBJECT ${runtime_sources} ${sync_sources} ${reactor_sources} ${transfer_sources}
-  memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp
+  ${inspect_sources} memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp
   system/${system}.cpp system/network.cpp)
 target_link_libraries(xtc-core PUBLIC Threads::Threads PRIVATE xtc-api)
 target_compile_definitions(xtc-core PRIVATE XTC_VERSION="${PROJECT_VERSION}")
@@ -68,6 +73,7 @@ set_target_properties(xtc-core PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_M
 set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
 set_source_files_properties(${sync_sources} PROPERTIES UNITY_GROUP sync)
 set_source_files_properties(${reactor_sources} PROPERTIES UNITY_GROUP reactor)
+set_source_files_properties(inspect/report.cpp inspect/snapshot.cpp PROPERTIES UNITY_GROUP inspect)
 # A transfer inlines all the way down to its system call; io/api.cpp says why.
 set_source_files_properties(${transfer_sources} system/posix.cpp PROPERTIES UNITY_GROUP transfer)
 

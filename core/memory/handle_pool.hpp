@@ -137,6 +137,8 @@ class HandlePool {
   void shrink(std::size_t most_spare) { trim(demand_.end_period(most_spare)); }
 
  private:
+  friend struct DebugLayout;
+
   // So many objects of any size that is a multiple of 8 fill whole pages of 4 KiB.
   static constexpr unsigned chunk_size = 512;
   static constexpr std::size_t most_chunks = (std::size_t{1} << index_bits) / chunk_size;

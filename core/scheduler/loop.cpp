@@ -5,6 +5,7 @@
 #include <new>
 
 #include "core/scheduler/cycle.hpp"
+#include "core/scheduler/debugger.hpp"
 #include "core/scheduler/remote/routing.hpp"
 #include "core/scheduler/tasks/lifecycle.hpp"
 #include "core/scheduler/wait/wait.hpp"
@@ -15,6 +16,7 @@ XTC_FAST_THREAD_LOCAL constinit thread_local Loop* running_loop = nullptr;
 
 int Loop::create(const char* poller, Coordinator* coordinator, std::unique_ptr<Loop>& out) {
   BiasedLock::prepare();
+  publish_layout();
   std::unique_ptr<Loop> loop(new (std::nothrow) Loop);
   if (loop) loop->inbox_ = Inbox::open();
   if (!loop || loop->inbox_ == nullptr) return XTC_E_NOMEM;

@@ -1,4 +1,6 @@
 // Mutexes. An unlock hands the lock to the longest waiter, so nobody starves and nobody barges.
+#include "core/sync/mutex.hpp"
+
 #include <xtc_sync.h>
 
 #include "core/scheduler/wait/park.hpp"
@@ -11,11 +13,12 @@ namespace {
 
 // A task's handle, or the address of something of a plain thread's. Never 0.
 using Holder = std::uint64_t;
+constexpr Holder is_task = Holder{1} << 63;
 
 Holder caller() {
   const Task* task = current_task();
   if (task == nullptr) return reinterpret_cast<std::uintptr_t>(&plain_thread);
-  return static_cast<std::uintptr_t>(TaskPool::handle_of(*task)) | Holder{1} << 63;
+  return static_cast<std::uintptr_t>(TaskPool::handle_of(*task)) | is_task;
 }
 
 struct Mutex {
@@ -105,6 +108,15 @@ xtc_case_t on_lock(xtc_mutex_t* mutex, bool is_shared) {
 }
 
 }  // namespace
+
+Handle task_holding(std::uintptr_t mutex) {
+  Mutex& self = *reinterpret_cast<Mutex*>(mutex);
+  const SourceGuard held(self.guard);
+  return (self.writer & is_task) != 0 ? static_cast<Handle>(self.writer & ~is_task) : Handle{};
+}
+
+std::size_t offset_of_mutex_holder() { return offsetof(Mutex, writer); }
+
 }  // namespace xtc::core
 
 using namespace xtc::core;

@@ -6,6 +6,7 @@
 #endif
 
 #include <xtc.h>
+#include <xtc_inspect.h>
 
 #include <cerrno>
 #include <chrono>
@@ -36,6 +37,18 @@ class XTC_API Error : public std::exception {
   int code_;
   int os_error_;
   const char* cause_;
+};
+
+// XTC_E_DEADLK, with who waits for whom in what(). Its arguments are xtc_explain_deadlock's.
+class XTC_API DeadlockError : public Error {
+ public:
+  DeadlockError(xtc_loop_t* loop, xtc_task_t* task) noexcept : Error(XTC_E_DEADLK) {
+    if (xtc_explain_deadlock(loop, task, text_, sizeof text_) != XTC_OK) text_[0] = '\0';
+  }
+  const char* what() const noexcept override { return text_[0] != '\0' ? text_ : Error::what(); }
+
+ private:
+  char text_[1536];
 };
 
 // What unwinds a cancelled fiber. It is no std::exception, so that ordinary handlers let it pass.
@@ -89,6 +102,12 @@ inline void check(int code) {
 // For calls where XTC_E_INVAL has one cause.
 inline void check(int code, const char* invalid_argument) {
   if (code == XTC_E_INVAL) throw Error(code, invalid_argument);
+  check(code);
+}
+
+// For a run of `loop`, or of the executor that it is part of.
+inline void check_run(int code, xtc_loop_t* loop) {
+  if (code == XTC_E_DEADLK) throw DeadlockError(loop, nullptr);
   check(code);
 }
 

@@ -115,7 +115,7 @@ class LoopRef : public detail::Spawner<xtc_loop_t, xtc_async_with, xtc_task_spaw
     return Timer(native(), delay, std::move(function));
   }
 
-  void run() const { detail::check(xtc_loop_run(native())); }
+  void run() const { detail::check_run(xtc_loop_run(native()), native()); }
   void stop() const noexcept { xtc_loop_stop(native()); }
   std::size_t live() const noexcept { return xtc_loop_live(native()); }
 };
@@ -157,7 +157,7 @@ class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exe
   Executor& operator=(const Executor&) = delete;
   ~Executor() { xtc_exec_fini(native()); }
 
-  void run() const { detail::check(xtc_exec_run(native())); }
+  void run() const { detail::check_run(xtc_exec_run(native()), loop(0).native()); }
   void stop() const noexcept { xtc_exec_stop(native()); }
   int size() const noexcept { return xtc_exec_n_loops(native()); }
   LoopRef loop(int index) const noexcept { return LoopRef(xtc_exec_loop(native(), index)); }

@@ -58,6 +58,7 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
     const int code = xtc_await(handle_, nullptr);
     if (done()) return;  // also if its loop has been freed meanwhile
     if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
+    if (code == XTC_E_DEADLK) throw DeadlockError(nullptr, handle_);
     detail::check_wait(code);
   }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/scheduler/cycle.hpp"
+#include "core/scheduler/debugger.hpp"
 #include "core/scheduler/fibers/contexts.hpp"
 #include "core/scheduler/tasks/cancel.hpp"
 #include "core/scheduler/tasks/lifecycle.hpp"
@@ -143,6 +144,13 @@ bool can_inherit(const Task& next, const Stack& stack) {
 }
 
 const bool substrate_owns_stacks = Substrate::owns_stacks;
+
+constinit const ContextLayout context_layout = []<class C = Context>() -> ContextLayout {
+  if constexpr (requires { &C::resume; }) {
+    return {true, offsetof(C, sp), offsetof(C, resume), offsetof(C, frame_pointer)};
+  }
+  return {};
+}();
 
 bool create_system_fiber(Task& task, std::size_t stack_size) {
   if constexpr (!Substrate::owns_stacks) return false;

@@ -155,6 +155,7 @@ class Waiter : RemoteCall {
  private:
   friend class WakeList;
   friend class ThreadParker;
+  friend struct DebugLayout;
 
   bool has_given_up() const { return has_given_up_.load(std::memory_order_relaxed); }
   void wake_from_outside();

@@ -12,6 +12,7 @@ add_library(xtc-guest-checks OBJECT
   fiber/stacks.cpp
   fiber/state.cpp
   fiber/yield.cpp
+  inspect/dump.cpp
   loop/arguments.cpp
   loop/descriptors.cpp
   loop/memory.cpp
