@@ -101,7 +101,8 @@ void serve(const protocol::Describe&) {
   }
   for (const Workload& w : workloads()) {
     session().send(protocol::WorkloadInfo{w.name, w.substrate, w.unit, w.per, w.per_poller,
-                                          w.deterministic, w.native_only, w.on_request});
+                                          w.deterministic, w.native_only, w.on_request,
+                                          w.whole_run});
   }
   session().send(protocol::Verdict{Status::pass});
 }

@@ -39,6 +39,15 @@ class Run {
   void start();
   void stop(std::uint64_t done);
 
+  // After stop(), where somebody else sets the pace.
+  void count_cpu_time_only() { wall_ns_ = cpu_ns_; }
+  // For work that another process has timed.
+  void add(std::uint64_t done, std::uint64_t wall_ns, std::uint64_t cpu_ns) {
+    done_ += done;
+    wall_ns_ += wall_ns;
+    cpu_ns_ += cpu_ns;
+  }
+
   // In place of start() and stop(), where the unit is not "ns": the figure is total / count.
   void report(std::uint64_t total, std::uint64_t count) {
     value_ = total;
@@ -70,7 +79,14 @@ struct Workload {
   bool deterministic = false;
   bool native_only = false;
   bool on_request = false;
+  bool whole_run = false;
 };
+
+// A workload of a fixed size, whose every sample is all of one run in a new process.
+constexpr Workload whole_run(void (*body)(Run&), const char* name, const char* substrate,
+                             const char* per, bool per_poller = false) {
+  return {body, name, substrate, "ns", per, per_poller, false, true, true, true};
+}
 
 bool add_workload(const Workload& workload) noexcept;
 bool add_workloads(std::initializer_list<Workload> table) noexcept;

@@ -32,7 +32,7 @@ void layout(auto& io, CheckInfo& m) {
 }
 void layout(auto& io, WorkloadInfo& m) {
   io("workload", m.name, m.substrate, m.unit, m.per, m.per_poller, m.deterministic, m.native_only,
-     m.on_request);
+     m.on_request, m.whole_run);
 }
 void layout(auto& io, Stage& m) { io("stage", m.text); }
 void layout(auto& io, ExpectDeath& m) { io("expect-death", m.texts); }

@@ -90,6 +90,7 @@ struct WorkloadInfo {
   bool deterministic = false;  // the same instructions on every run
   bool native_only = false;
   bool on_request = false;  // not in the default selection
+  bool whole_run = false;   // a sample is its one run in a new process, whatever size is asked for
   bool operator==(const WorkloadInfo&) const = default;
 };
 

@@ -8,7 +8,7 @@
 
 namespace xtc::guest {
 
-inline constexpr std::size_t peer_stack_size = 64 * 1024;  // libxtc's default
+inline constexpr std::size_t peer_stack_size = 64 * 1024;
 inline constexpr std::uint64_t spawn_batch = 1000;
 
 // Times rounds of `size` operations, after one that warms up. Each round has a number, and proves

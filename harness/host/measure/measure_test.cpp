@@ -47,6 +47,13 @@ TEST(Measure, SubjectsTakeTurnsToGoFirst) {
   EXPECT_EQ(read_file(log, 100), "a\nb\nb\na\n");
 }
 
+TEST(Measure, AWholeRunIsAskedOnceOfEachProcess) {
+  ScriptedTarget plan;
+  plan.add("asm", "[ $3 = tree ] || count=-1; " + takes("(count += 1) * 900"),
+           {.workloads = {{.name = "tree", .unit = "ns", .whole_run = true}}});
+  EXPECT_THAT(measured(plan).results.at(0).samples, ElementsAre(900, 900));
+}
+
 TEST(Measure, ASizeIsDividedByItsCount) {
   ScriptedTarget plan;
   plan.add("asm", sends(protocol::Measurement{.operations = 4, .value = 1000}),

@@ -34,6 +34,7 @@ constexpr long slices_per_reference = 4;
 constexpr int many_rounds = 20;
 constexpr int few_rounds = 6;
 constexpr auto costly_sample = 40ms;
+constexpr int whole_runs = 10;
 // Memory use hardly varies.
 constexpr int rounds_of_a_size = 3;
 
@@ -92,6 +93,15 @@ class Sampler {
     result.reference_samples.push_back(std::ranges::min(references_));
   }
 
+  // Cold memory, and work that is done now and then, count too.
+  void record_whole_run() {
+    const protocol::Measurement measured = workload_(1);
+    const auto operations = static_cast<double>(measured.operations);
+    row_.result.iterations = measured.operations;
+    row_.result.samples.push_back(static_cast<double>(measured.wall_ns) / operations);
+    row_.result.cpu_samples.push_back(static_cast<double>(measured.cpu_ns) / operations);
+  }
+
   void record_size() {
     const protocol::Measurement measured = workload_(1);
     row_.result.iterations = measured.operations;
@@ -124,11 +134,13 @@ class Sampler {
 // The rows of one workload on one target.
 using Group = std::vector<Series>;
 
+bool is_whole_run(const Group& group) { return group.front().row->planned.info.whole_run; }
 bool measures_time(const Group& group) { return group.front().row->result.unit == "ns"; }
 
 int rounds_for(const Job& job, const Group& group) {
   if (!measures_time(group)) return rounds_of_a_size;
   if (job.rounds) return *job.rounds;
+  if (is_whole_run(group)) return whole_runs;
   const auto is_costly = [](const Series& series) { return series.set_up > costly_sample; };
   const bool costly = 2 * std::ranges::count_if(group, is_costly) >= std::ssize(group);
   return costly || group.front().row->result.emulated ? few_rounds : many_rounds;
@@ -155,6 +167,14 @@ void take_round(const Job& job, Group& group, int round) {
 
   in_turn(&Sampler::await_start);
   if (!measures_time(group)) return together(&Sampler::record_size);
+  if (is_whole_run(group)) {
+    // Each is gone before the next begins.
+    for (auto& sampler : samplers) {
+      attempt(sampler, &Sampler::record_whole_run);
+      sampler.reset();
+    }
+    return;
+  }
   together(&Sampler::set_up);
   in_turn(&Sampler::choose_batch_size);
   for (long turn = 0; turn < max_slices; ++turn) {
