@@ -75,7 +75,7 @@ void Image::follow_loader(Cpu& cpu, const std::string& folder) {
     std::error_code absent;  // the vDSO has no file
     const std::string path = name.starts_with('/')
                                  ? in_sysroot(sysroot_, name)
-                                 : std::filesystem::canonical(folder + "/" + name, absent).string();
+                                 : canonical(std::filesystem::path(folder) / name, absent).string();
     if (std::filesystem::is_regular_file(path, absent)) add(path, bias, cpu.machine());
   }
 }
