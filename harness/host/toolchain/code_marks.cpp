@@ -50,6 +50,8 @@ class Marker {
     } else if (line.size() == code.size() && code.find(':') != std::string_view::npos &&
                std::isdigit(static_cast<unsigned char>(code.front())) == 0) {
       last_symbol_ = code.substr(0, code.find(':'));
+      // For MIPS, GCC names a function only after it has begun.
+      if (run_ && run_->is_start && !run_->has_work) function_ = text_label(last_symbol_);
     } else if (function_ && !code.empty()) {
       return take_instruction(line, code);
     }

@@ -16,6 +16,9 @@ constexpr bool unwinds_from_anywhere = true;
 bool is_beyond_description([[maybe_unused]] Word pc) {
 #ifdef __sparc__
   return (at<std::uint32_t>(pc - 4) & 0xc1f80000) == 0x81c80000;
+#elif defined(__powerpc64__)
+  // And libgcc reads through a null pointer at any `bctrl` that is followed by `ld r2`.
+  return at<std::uint32_t>(pc) == 0x4e800421 && at<std::uint32_t>(pc + 4) >> 16 == 0xe841;
 #else
   return false;
 #endif
