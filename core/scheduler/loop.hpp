@@ -38,7 +38,12 @@ struct Turns {
 
   bool spend(unsigned cost) { return (spent += cost) <= limit; }
   // Work that goes ahead of the queue, to run depth first, now and then goes behind it instead.
-  bool may_go_ahead() { return ++gone_ahead % limit != 0; }
+  // That keeps its ancestors' stacks alive, so it is the rarer the longer the queue is.
+  bool may_go_ahead(std::size_t queued) {
+    if (++gone_ahead < limit * (queued < limit ? queued : limit)) return true;
+    gone_ahead = 0;
+    return false;
+  }
   void attend_at_next() { next_check = 0; }
   void give_way() {
     spent = 0;
@@ -152,7 +157,7 @@ class Loop final : public xtc_loop, public Runner {
   // Queues a task right behind the running one, if that is fair.
   void queue_next(Task& task) {
     task.state = Task::State::runnable;
-    if (current != nullptr && turns.may_go_ahead()) [[likely]] {
+    if (current != nullptr && turns.may_go_ahead(ready.size())) [[likely]] {
       ready.push_second(task);
     } else {
       ready.push(task);

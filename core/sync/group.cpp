@@ -244,11 +244,15 @@ void offer(Loop& loop, Child& child) {
 
 class GroupWait final : public QueuedWait<GroupWait> {
  public:
+  // It pays only if it is over at once: a parent that gave way would leave its place in the tree.
+  static constexpr unsigned cost = 0;
+
   explicit GroupWait(Group* group) : group_(*group) {}
 
   [[gnu::always_inline]] int attempt(bool /*will_wait*/) override {
     const SourceGuard held(group_.guard);
     if (!is_ready()) return is_own_child() ? XTC_E_DEADLK : pending;
+    if (Loop* loop = waiter->loop()) loop->turns.spend(Turns::wait_in_memory);
     return group_.result();
   }
 
