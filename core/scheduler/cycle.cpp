@@ -8,6 +8,7 @@
 #include "core/scheduler/remote/routing.hpp"
 #include "core/scheduler/thread_setup.hpp"
 #include "core/scheduler/timers/callbacks.hpp"
+#include "core/scheduler/wait/children.hpp"
 #include "core/scheduler/wait/join.hpp"
 #include "core/scheduler/wait/step.hpp"
 
@@ -195,6 +196,8 @@ void Cycle::run_ready() {
     if (turns.allowed_ns > 0) turns.started = now();
     if (task.is_fiber()) {
       resume_fiber(loop_, task);
+    } else if (nested_for_ != nullptr) [[unlikely]] {
+      run_nested_step(loop_, task, *nested_for_);
     } else {
       run_step(loop_, task);
     }

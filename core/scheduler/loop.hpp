@@ -73,7 +73,9 @@ struct ThreadState {
   bool attends_every_turn = false;
   bool only_cancelled = false;  // see RunLimits
   unsigned nested_runs = 0;
-  Handle search_hint{};  // see wait/children.cpp
+  // See wait/children.cpp for these two.
+  Handle search_hint{};
+  Task* carrier = nullptr;  // the fiber on whose stack the running step is
   sanitizers::StackInfo own_stack;
 };
 

@@ -1,4 +1,8 @@
 // A step task cannot be suspended in a call, so its destructors run the loop from within.
+//
+// Whatever waits above it on that stack keeps it from going on. That is harmless for the child that
+// it waits for. Any other step task might be its owner, so those run on carriers: fibers that lend
+// their stacks, and can be suspended.
 #include "core/scheduler/wait/children.hpp"
 
 #include <cstdio>
@@ -10,6 +14,7 @@
 #include "core/scheduler/tasks/lifecycle.hpp"
 #include "core/scheduler/wait/join.hpp"
 #include "core/scheduler/wait/park.hpp"
+#include "core/scheduler/wait/step.hpp"
 #include "core/scheduler/wait/thread_parker.hpp"
 
 namespace xtc::core {
@@ -17,11 +22,12 @@ namespace {
 
 // Each task that is run from within may do the same, so every so often a new stack is taken.
 constexpr unsigned nested_runs_per_stack = 16;
-constexpr std::size_t nested_stack_size = 1 << 20;
+constexpr std::size_t carrier_stack_size = sizeof(void*) == 8 ? 1 << 20 : 512 << 10;
 
 int run_nested(Loop& loop, Waiter& waiter);
 
-// Takes the running task, if there is one, out of the queue for a while.
+// Takes the running task, if there is one, out of the queue for a while. It has a waiter only if
+// the loop is to run above it on the same stack.
 class Nesting {
  public:
   Nesting(Loop& loop, Waiter* waiter) : loop_(loop), task_(std::exchange(loop.current, nullptr)) {
@@ -45,6 +51,45 @@ class Nesting {
   Task* task_;
 };
 
+// It is the next to run. Not through spawn, which a loop refuses while it is being freed.
+Task* make_carrier(Loop& loop, xtc_coro_fn body, void* argument) {
+  Task* carrier = loop.pools.storage.create(
+      {.fiber_function = body, .argument = argument, .stack_size = carrier_stack_size},
+      loop.inbox());
+  if (carrier == nullptr) return nullptr;
+  loop.counts.add(true, 1);
+  loop.ready.push_front(*carrier);
+  return carrier;
+}
+
+std::intptr_t carry_step(void* step) {
+  Loop& loop = *current_loop();
+  Task& self = *loop.current;
+  self.holds = 1;
+  self.cancel_requested = true;  // so that a run for clean-up alone resumes it too
+  const Nesting out_of_the_way(loop, nullptr);
+  loop.thread.carrier = &self;
+  loop.current = static_cast<Task*>(step);
+  run_step(loop, *loop.current);
+  loop.thread.carrier = nullptr;
+  return 0;
+}
+
+// The carrier takes the step task's place, and waits as the fiber that it is.
+int wait_in_carrier(Loop& loop, Wait& wait) {
+  const Nesting step(loop, nullptr);
+  Task& carrier = *std::exchange(loop.thread.carrier, nullptr);
+  carrier.state = Task::State::runnable;
+  loop.ready.push_front(carrier);
+  loop.current = &carrier;
+  const int status = wait_in_fiber(loop, carrier, wait, -1);
+  loop.ready.pop(carrier);
+  carrier.state = Task::State::nested;
+  carrier.parked_in = nullptr;
+  loop.thread.carrier = &carrier;
+  return status;
+}
+
 struct NestedCall {
   Waiter& waiter;
   std::optional<int> status;
@@ -58,12 +103,8 @@ std::optional<int> run_nested_on_new_stack(Loop& loop, Waiter& waiter) {
     self.status = run_nested(*current_loop(), self.waiter);
     return 0;
   };
-  // Not through spawn, which a loop refuses while it is being freed.
-  Task* carrier = loop.pools.storage.create(
-      {.fiber_function = body, .argument = &call, .stack_size = nested_stack_size}, loop.inbox());
+  Task* carrier = make_carrier(loop, body, &call);
   if (carrier == nullptr) return {};
-  loop.counts.add(true, 1);
-  loop.ready.push_front(*carrier);
 
   Waiter carrier_end(loop, nullptr, -1);
   carrier->handle_kept = true;
@@ -113,8 +154,8 @@ int wait_once(Wait& wait, Inbox& root) {
     parker.allow_clean_up_anywhere();
     return wait_in_thread(parker, wait, -1);
   }
-  Task* fiber = current_fiber();
-  return fiber != nullptr ? wait_in_fiber(*loop, *fiber, wait, -1) : wait_nested(*loop, wait);
+  if (Task* fiber = current_fiber()) return wait_in_fiber(*loop, *fiber, wait, -1);
+  return loop->thread.carrier != nullptr ? wait_in_carrier(*loop, wait) : wait_nested(*loop, wait);
 }
 
 }  // namespace
@@ -125,6 +166,15 @@ int wait_for_children(Wait& wait, Inbox& root) {
   while (status == XTC_E_AGAIN) status = wait_once(wait, root);  // somebody stopped the loop
   if (is_held) xtc_cancel_allow();
   return status;
+}
+
+void run_nested_step(Loop& loop, Task& step, const Waiter& waiter) {
+  const bool is_awaited = waiter.kind() == WaitKind::dropped_task &&
+                          static_cast<Handle>(waiter.subject()) == TaskPool::handle_of(step);
+  Task* carrier = is_awaited ? nullptr : make_carrier(loop, carry_step, &step);
+  if (carrier == nullptr) return run_step(loop, step);
+  loop.current = carrier;
+  resume_fiber(loop, *carrier);
 }
 
 void hasten(Handle child) {

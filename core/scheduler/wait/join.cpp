@@ -100,7 +100,7 @@ bool awaits_nested_task(const Loop& loop, const Waiter& waiter) {
   for (int length = 0; link != nullptr && length < longest_chain; ++length) {
     if (link->kind() != WaitKind::task && link->kind() != WaitKind::dropped_task) break;
     const Task* task = loop.find(static_cast<Handle>(link->subject()));
-    if (task != nullptr && task->state == Task::State::nested) return true;
+    if (task != nullptr && task->state == Task::State::nested) return task->parked_in != nullptr;
     // One that has a timeout gets out by itself.
     if (task == nullptr || task->state != Task::State::parked || task->timer_is_set()) break;
     link = task->waiter();

@@ -82,6 +82,23 @@ CHECK("stackless/drop-deep", "A long chain of owners ends from its far end, on b
   });
 }
 
+Stackless<> own_and_drop_meanwhile(LoopRef for_child) {
+  static Semaphore is_dropping(0);
+  int dropped = 0;
+  {
+    const Task<> child = spawn(own_slow_child(for_child, dropped, [] { is_dropping.release(); }));
+    co_await co::acquire(is_dropping);
+  }
+  REQUIRE_EQ(dropped, 1);
+}
+
+CHECK("stackless/drop-while-dropping", "A parent waits for a child that is waiting for its own") {
+  const LoopThread other;
+  const Loop loop;
+  loop.spawn(own_and_drop_meanwhile(loop)).get();
+  loop.spawn(own_and_drop_meanwhile(other)).get();
+}
+
 Stackless<> own_a_child_that_awaits_me(LoopRef loop, int& status) {
   Semaphore started(0);
   const Task<> child = loop.spawn([&, parent = xtc_task_current()] {
