@@ -25,3 +25,30 @@ xtc_await_test(takes-a-call "other()")
 xtc_await_test(refuses-a-foreign-awaitable "std::suspend_always{}")
 set_tests_properties(closed-list-refuses-a-foreign-awaitable PROPERTIES PASS_REGULAR_EXPRESSION
   "error: static assertion failed[^\n]*yield[^\n]*sleep_for[^\n]*after[^\n]*read[^\n]*writable[^\n]*Task")
+
+# With a third argument it must not compile, and the message must give both spellings.
+function(xtc_bytes_test name given)
+  add_test(NAME bytes-${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${strict}
+    "-DGIVEN=${given}" ${CMAKE_CURRENT_SOURCE_DIR}/bytes.cpp)
+  if(ARGN)
+    set_tests_properties(bytes-${name} PROPERTIES PASS_REGULAR_EXPRESSION
+      "error.*std(::|_)string_view[^\n]*text[^\n]*std(::|_)span[^\n]*bytes")
+  endif()
+endfunction()
+
+xtc_bytes_test(takes-a-literal "\"text\"")
+xtc_bytes_test(takes-a-span "std::span(const_header.length)")
+xtc_bytes_test(refuses-an-array header.length REFUSED)
+xtc_bytes_test(refuses-a-const-array const_header.length REFUSED)
+xtc_bytes_test(refuses-a-constant-array named_constant REFUSED)
+
+# The wrapped names are those of a 64-bit system.
+if(TARGET xtc-runtime-asm AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_executable(xtc-short-of-memory short_of_memory.cpp)
+  target_link_libraries(xtc-short-of-memory PRIVATE xtc-api xtc-runtime-asm)
+  foreach(name malloc calloc mmap mprotect _Znwm _ZnwmSt11align_val_t _ZnwmRKSt9nothrow_t
+      _ZnamRKSt9nothrow_t _ZnwmSt11align_val_tRKSt9nothrow_t)
+    target_link_options(xtc-short-of-memory PRIVATE LINKER:--wrap=${name})
+  endforeach()
+  add_test(NAME short-of-memory COMMAND xtc-short-of-memory)
+endif()

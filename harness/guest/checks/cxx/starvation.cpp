@@ -36,6 +36,12 @@ CHECK("fiber/ready-waits-give-way", "A fiber whose wait is always ready starves 
       {"channel", [](AlwaysReady& ready) { ready.channel.send(1), ready.channel.receive(); }},
       {"select", [](AlwaysReady& ready) { select(on_end(ready.ended, [] {})); }},
       {"group", [](AlwaysReady&) { TaskGroup().wait(); }},
+      {"a group's child",
+       [](AlwaysReady&) {
+         TaskGroup group;
+         group.spawn([] {});
+         group.wait();
+       }},
       {"with_timeout", [](AlwaysReady&) { with_timeout(0s, [] { park(); }); }}};
   for (const auto& entry : waits) {
     stage(entry.first);

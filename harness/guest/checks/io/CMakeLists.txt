@@ -1,6 +1,6 @@
 # The io/* battery.
 set(io_checks
-  bare_poller.cpp busy.cpp connections.cpp endings.cpp fixture.cpp load.cpp races.cpp
+  bare_poller.cpp connections.cpp endings.cpp fixture.cpp load.cpp races.cpp
   stackless.cpp threads.cpp transfers.cpp system/sockets.cpp)
 if(WIN32)
   list(APPEND io_checks system/windows.cpp without_posix.cpp)

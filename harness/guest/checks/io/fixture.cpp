@@ -91,13 +91,6 @@ size_t End::fill() const {
   return total;
 }
 
-void Link::warm_up() const {
-  ours.send(">");
-  REQUIRE_EQ(theirs.receive(), ">");
-  theirs.send("<");
-  REQUIRE_EQ(ours.receive(), "<");
-}
-
 void in_fiber(const std::function<void()>& body) {
   const Loop loop;
   if (!poller().empty()) REQUIRE_EQ(xtc_loop_poller(loop.native()), poller());
@@ -117,16 +110,6 @@ Task<> start(std::function<void()> body) {
   Task<> task = spawn(std::move(body));
   yield();
   return task;
-}
-
-std::vector<Task<>> start_company() {
-  std::vector<Task<>> company(4);
-  for (Task<>& member : company) {
-    member = spawn([] {
-      for (;;) yield();
-    });
-  }
-  return company;
 }
 
 void settle() {

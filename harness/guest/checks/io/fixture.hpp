@@ -68,9 +68,6 @@ class End {
 struct Link {
   explicit Link(Form form, Pair pair = stream_pair()) : ours(pair.a, form), theirs(pair.b, form) {}
 
-  // Passes a byte each way. Only after its first transfer is a socket's writing batched.
-  void warm_up() const;
-
   End ours;
   End theirs;
 };
@@ -81,9 +78,6 @@ void in_each_form(const std::function<void(Form)>& body);
 
 // Spawns a fiber and lets it run to its first wait.
 Task<> start(std::function<void()> body);
-
-// Fibers that are always ready. Writes are batched only in such company.
-std::vector<Task<>> start_company();
 
 // Lets the loop poll, and every fiber that is ready run.
 void settle();

@@ -61,7 +61,8 @@ void forbid(uint32_t call) {
   }
 }
 
-CHECK("io/fallback", "Where a sandbox refuses io_uring, epoll is taken, unless io_uring was named",
+CHECK("io/fallback",
+      "Where a sandbox refuses io_uring, the default works, and naming it is an error",
       .native_only = true) {
   forbid(SYS_io_uring_setup);
   unsetenv("XTC_POLLER");

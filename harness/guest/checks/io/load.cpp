@@ -57,7 +57,7 @@ struct Burst {
   std::list<xtc_io_request_t> unfinished;
 };
 
-CHECK("io/full-queue", "More waits, writes and cancels than the submission queue holds, in a turn",
+CHECK("io/full-queue", "More waits and cancels in one turn than a poller can queue",
       .per_poller = true, .slow = true) {
   in_each_form([](Form form) {
     const std::deque<Link> links = many_links(form);
@@ -74,10 +74,7 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
     }
     xtc_task_t* task = nullptr;
     REQUIRE_OK(xtc_task_spawn(xtc_loop_current(), Burst::step, &burst, &task));
-    {
-      const auto company = start_company();
-      REQUIRE_OK(xtc_await(task, nullptr));
-    }
+    REQUIRE_OK(xtc_await(task, nullptr));
     REQUIRE(got == std::vector<char>(many, mark));
 
     const auto readers = for_each_link(links, [](const Link& link) { link.ours.try_read(); });
@@ -86,8 +83,7 @@ CHECK("io/full-queue", "More waits, writes and cancels than the submission queue
   });
 }
 
-CHECK("io/flood", "Many readers get more at once than the poller has buffers for",
-      .per_poller = true) {
+CHECK("io/flood", "Many readers each get a large amount at once", .per_poller = true) {
   in_each_form([](Form form) {
     const std::string bytes = pattern(60'000);
     std::deque<Link> links;

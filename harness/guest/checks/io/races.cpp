@@ -107,22 +107,19 @@ CHECK("io/cancel-write", "A cancelled write sends nothing from its buffer once t
       .per_poller = true) {
   in_each_form([](Form form) {
     const Link link(form);
-    link.warm_up();
-    const auto company = start_company();
+    const size_t filled = link.ours.fill();
     Tombstone buffer;
-    Task<> writer;
-    writer = spawn([&] {
+    const Task<> writer = start([&] {
       const Tombstone::Use use{buffer};
-      std::ranges::copy(std::string_view("live"), buffer.data());
       link.ours.send({buffer.data(), 4});
     });
-    // Next in line, so it runs before the loop polls.
-    Task<> canceller = spawn([&] { writer.cancel(); });
-    canceller.get();
+    settle();
+    writer.cancel();
     writer.wait();
+    link.theirs.receive_exactly(filled);
     settle();
     link.ours.send("!");
-    REQUIRE_EQ(link.theirs.receive_exactly(5), "live!");
+    REQUIRE_EQ(link.theirs.receive(), "!");
   });
 }
 

@@ -41,7 +41,7 @@ CHECK("io/wrong-context", "A step task or a timer may try a transfer, but not wa
   });
 }
 
-// Leaves the socket registered with the running loop, and "b" received but not read.
+// Leaves the socket registered with the running loop, and "b" unread.
 void read_half(const Link& link) {
   Task<> reader = start([&] { REQUIRE_EQ(link.ours.receive(1), "a"); });
   settle();

@@ -159,8 +159,6 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
       .per_poller = true) {
   in_each_form([](Form form) {
     Link link(form);
-    link.warm_up();
-    const auto company = start_company();
     Task<> first = spawn([&] { link.ours.send("a"); });
     Task<> second = spawn([&] { link.ours.send("b"); });
     Task<> third = spawn([&] { REQUIRE_OK(link.ours.try_write("c", 0)); });
@@ -172,12 +170,9 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
   });
 }
 
-CHECK("io/busy-writer", "Writes made while others are ready still go whole, or say how much went",
-      .per_poller = true) {
+CHECK("io/partial-write", "A write goes whole, or says how much went", .per_poller = true) {
   in_each_form([](Form form) {
     Link link(form);
-    link.warm_up();
-    const auto company = start_company();
     constexpr size_t piece = 15'000;
     size_t sent = 0;
     for (size_t done = piece; done == piece; sent += done) {

@@ -134,7 +134,8 @@ int count_leaves(int depth) {
 
 CHECK("sync/group-tree", "A tree of groups runs each child once, on a few stacks") {
   const Loop loop;
-  REQUIRE_EQ(loop.spawn([] { return count_leaves(9); }).get(), 512);
+  REQUIRE_OK(xtc_loop_set_fiber_limit(loop.native(), 60));
+  REQUIRE_EQ(loop.spawn([] { return count_leaves(11); }).get(), 2048);
   REQUIRE_EQ(Executor(3).spawn([] { return count_leaves(9); }).get(), 512);
 }
 
