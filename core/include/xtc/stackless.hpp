@@ -215,8 +215,8 @@ struct Promise : PromiseBase {
     return CallOf<U>(coroutine);
   }
   template <class U>
-  TimedCall<U> await_transform(WithTimeout<U> call) {
-    return TimedCall<U>(call.coroutine, call.timeout);
+  TimedCall<U> await_transform(WithTimeout<U> timed) {
+    return TimedCall<U>(timed.coroutine, timed.timeout);
   }
   template <class Awaited>
   Awaiter<Awaited&> await_transform(Awaited&& awaited) {

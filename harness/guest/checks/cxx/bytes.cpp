@@ -15,7 +15,7 @@ CHECK("io/all-bytes",
     const Connection connection;
     const auto require_arrives = [&](const auto& given, std::string_view expected) {
       send(self(), given);
-      REQUIRE_EQ(receive().text(), expected);
+      REQUIRE_EQ(receive_text(), expected);
       connection.ours.write(given);
       std::string got(64, '?');
       got.resize(connection.theirs.read(got));
@@ -29,7 +29,7 @@ CHECK("io/all-bytes",
     require_arrives(std::vector<std::uint16_t>{0x6161, 0x6262}, "aabb");
     require_arrives(static_cast<const char*>("text"), std::string_view("text"));
     send(self(), "a\0b");
-    REQUIRE_EQ(receive().text(), std::string_view("a\0b", 3));
+    REQUIRE_EQ(receive_text(), std::string_view("a\0b", 3));
   });
 }
 
