@@ -6,6 +6,15 @@ if(PROJECT_NAME AND NOT CMAKE_CXX_COMPILER_LOADED)
 endif()
 project(xtcbench VERSION 0.1.0 LANGUAGES C CXX ASM)
 
+if(MSVC)
+  message(FATAL_ERROR "libxtc cannot be built with MSVC or clang-cl: its switches are in GNU "
+    "assembly, and a cancel needs the Itanium unwinder. On Windows, use MinGW-w64.")
+endif()
+if("${CMAKE_OSX_ARCHITECTURES} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_COMPILER_TARGET}" MATCHES "arm64e")
+  message(FATAL_ERROR "libxtc cannot be built for arm64e: its switches do not sign and "
+    "authenticate code pointers as that ABI requires. Build for arm64.")
+endif()
+
 # Another project that adds this one gets the library alone, and needs none of the harness's
 # dependencies. A cross build gets the guests but not the host program.
 option(XTC_BUILD_GUESTS "Build the programs that run checks and workloads" ${PROJECT_IS_TOP_LEVEL})

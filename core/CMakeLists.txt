@@ -56,9 +56,11 @@ set(sync_sources
 set(reactor_sources reactor/bare_poller.cpp reactor/descriptors.cpp reactor/reactor.cpp)
 set(transfer_sources io/api.cpp io/descriptor_wait.cpp io/operation.cpp io/socket.cpp)
 set(inspect_sources inspect/layout.cpp inspect/report.cpp inspect/snapshot.cpp)
+set(service_sources io/dial.cpp io/file.cpp io/signal.cpp)
+set(system_sources system/network.cpp system/files_${system}.cpp system/signals_${system}.cpp)
 add_library(xtc-core OBJECT ${runtime_sources} ${sync_sources} ${reactor_sources} ${transfer_sources}
-  ${inspect_sources} memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp
-  system/${system}.cpp system/network.cpp)
+  ${inspect_sources} ${service_sources} ${system_sources}
+  memory/pages_${system}.cpp scheduler/fibers/overflow_${system}.cpp system/${system}.cpp)
 target_link_libraries(xtc-core PUBLIC Threads::Threads PRIVATE xtc-api)
 target_compile_definitions(xtc-core PRIVATE XTC_VERSION="${PROJECT_VERSION}")
 if(NOT WIN32)
@@ -74,6 +76,8 @@ set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
 set_source_files_properties(${sync_sources} PROPERTIES UNITY_GROUP sync)
 set_source_files_properties(${reactor_sources} PROPERTIES UNITY_GROUP reactor)
 set_source_files_properties(inspect/report.cpp inspect/snapshot.cpp PROPERTIES UNITY_GROUP inspect)
+set_source_files_properties(${service_sources} PROPERTIES UNITY_GROUP services)
+set_source_files_properties(${system_sources} PROPERTIES UNITY_GROUP system)
 # A transfer inlines all the way down to its system call; io/api.cpp says why.
 set_source_files_properties(${transfer_sources} system/posix.cpp PROPERTIES UNITY_GROUP transfer)
 

@@ -23,6 +23,7 @@ const char* xtc_strerror(int code) {
     case XTC_E_ABORTED: return "cancelled";
     case XTC_E_IO: return "input/output error";
     case XTC_E_CLOSED: return "the channel is closed";
+    case XTC_E_NOHOST: return "the host name gave no address";
     default: return "unknown error";
   }
 }

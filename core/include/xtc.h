@@ -31,7 +31,8 @@ enum {
   XTC_E_VERSION = -9,  /* reserved */
   XTC_E_ABORTED = -10, /* cancelled */
   XTC_E_IO = -11,      /* a system call failed; see errno */
-  XTC_E_CLOSED = -12   /* the channel is closed */
+  XTC_E_CLOSED = -12,  /* the channel is closed */
+  XTC_E_NOHOST = -13   /* a host name gave no address; see errno */
 };
 
 XTC_API const char* xtc_strerror(int code);

@@ -25,6 +25,8 @@ constexpr Wording wording_of(WaitKind kind) {
     case WaitKind::message: return {"a message", Wording::none};
     case WaitKind::mailbox_room: return {"room in the mailbox of process", Wording::address};
     case WaitKind::blocking_call: return {"the blocking call of function", Wording::address};
+    case WaitKind::host_name: return {"a host name", Wording::none};
+    case WaitKind::signal: return {"a signal in the mask", Wording::address};
     case WaitKind::group: return {"task group", Wording::address};
     case WaitKind::lock: return {"mutex", Wording::mutex};
     case WaitKind::condition: return {"condition variable", Wording::address};

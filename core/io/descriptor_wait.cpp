@@ -2,12 +2,14 @@
 
 #include "core/scheduler/wait/step.hpp"
 #include "core/scheduler/wait/thread_parker.hpp"
+#include "core/system/system.hpp"
 
 namespace xtc::core {
 namespace {
 
 int find_watchable(int fd, std::uint32_t interest, OpenFile& out) {
-  return fd >= 0 && Reactor::is_interest(interest) ? find_descriptor(fd, out) : XTC_E_INVAL;
+  if (fd < 0 || !Reactor::is_interest(interest) || system::is_ambiguous(fd)) return XTC_E_INVAL;
+  return find_descriptor(fd, out);
 }
 
 int arm(Reactor& reactor, Readiness& readiness, const OpenFile& file, std::uint32_t interest) {
@@ -32,6 +34,13 @@ int DescriptorWait::watch(const OpenFile& file, std::uint32_t wanted) {
   };
   const int armed = arm(*reactor_, *this, file, wanted);
   return armed == XTC_OK ? pending : armed;
+}
+
+int DescriptorWait::nap(int number) {
+  constexpr std::int64_t nap_ns = 1'000'000;
+  waiter->describe(WaitKind::descriptor, static_cast<std::uintptr_t>(number), true);
+  waiter->retry_by(now() + nap_ns);
+  return pending;
 }
 
 int EventsWait::attempt(bool /*will_wait*/) {

@@ -11,13 +11,15 @@ class DescriptorWait : public Wait, Readiness {
  public:
   static constexpr unsigned cost = Turns::wait_with_system_call;
 
-  void withdraw() final {
+  void withdraw() override {
     if (Readiness::linked()) reactor_->disarm(*this);
   }
 
  protected:
   // For enlist. Readiness ends the wait with `retry`.
   int watch(const OpenFile& file, std::uint32_t wanted);
+  // The same where nothing will say when to try again.
+  int nap(int number);
   std::uint32_t events() const { return revents; }
 
  private:

@@ -15,7 +15,6 @@ class Operation final : public DescriptorWait {
  public:
   // Clears the request's results.
   explicit Operation(xtc_io_request_t* request);
-  ~Operation() override;
 
   int attempt(bool will_wait) override;
   int enlist() override;
@@ -32,7 +31,8 @@ class Operation final : public DescriptorWait {
   int write();
   int accept();
   int connect();
-  int dial();
+  int write_parts();
+  int transfer_message();
 
   xtc_io_request_t& request_;
   OpenFile file_;
@@ -40,8 +40,7 @@ class Operation final : public DescriptorWait {
   bool is_prepared_ = false;
   bool has_waited_ = false;
   bool is_connecting_ = false;
-  bool must_nap_ = false;   // nothing will say when to try again
-  bool owns_file_ = false;  // a socket of its own making, until it is handed over
+  bool must_nap_ = false;  // nothing will say when to try again
 };
 
 }  // namespace xtc::core

@@ -70,13 +70,22 @@ int64_t tick_ns() {
   return int64_t{current} * 100;
 }
 
-// AFD knows only the socket beneath any layered providers.
+// AFD knows only the socket beneath any layered providers. Some of those refuse to name it, but do
+// name the one that they would poll, which is a layer further down.
 SOCKET base_socket(int fd) {
-  SOCKET base = INVALID_SOCKET;
-  DWORD size = 0;
-  const int failed = WSAIoctl(static_cast<SOCKET>(fd), SIO_BASE_HANDLE, nullptr, 0, &base,
-                              sizeof base, &size, nullptr, nullptr);
-  return failed != 0 ? INVALID_SOCKET : base;
+  const auto ask = [](SOCKET socket, DWORD question) {
+    SOCKET answer = INVALID_SOCKET;
+    DWORD size = 0;
+    const int failed =
+        WSAIoctl(socket, question, nullptr, 0, &answer, sizeof answer, &size, nullptr, nullptr);
+    return failed != 0 ? INVALID_SOCKET : answer;
+  };
+  for (auto socket = static_cast<SOCKET>(fd);;) {
+    if (const SOCKET base = ask(socket, SIO_BASE_HANDLE); base != INVALID_SOCKET) return base;
+    const SOCKET lower = ask(socket, SIO_BSP_HANDLE_POLL);
+    if (lower == INVALID_SOCKET || lower == socket) return INVALID_SOCKET;
+    socket = lower;
+  }
 }
 
 class IocpPoller final : public Poller {

@@ -60,12 +60,17 @@ int winsock_failure(int error) {
   return XTC_E_IO;
 }
 
-bool is_disk_file(int fd) {
+HANDLE file_handle(int fd) {
   // The Universal C runtime ends the program on a bad descriptor unless a handler is set.
   const auto previous = _set_invalid_parameter_handler(ignore_invalid_parameter);
   const intptr_t handle = _get_osfhandle(fd);
   _set_invalid_parameter_handler(previous);
-  return handle >= 0 && GetFileType(reinterpret_cast<HANDLE>(handle)) == FILE_TYPE_DISK;
+  return handle > 0 ? reinterpret_cast<HANDLE>(handle) : nullptr;
+}
+
+bool is_disk_file(int fd) {
+  HANDLE handle = file_handle(fd);
+  return handle != nullptr && GetFileType(handle) == FILE_TYPE_DISK;
 }
 
 }  // namespace xtc::core

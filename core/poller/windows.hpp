@@ -11,6 +11,9 @@ bool start_winsock();
 // Sets errno to the POSIX counterpart of a Winsock error, and returns XTC_E_IO.
 int winsock_failure(int error = WSAGetLastError());
 
+// The file that has this number in the C runtime, or null.
+HANDLE file_handle(int fd);
+
 // Whether a number that is no socket is a C runtime descriptor of a file on disk.
 bool is_disk_file(int fd);
 

@@ -3,9 +3,12 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
+#include <array>
 #include <climits>
 #include <csignal>
 #include <mutex>
@@ -15,8 +18,7 @@
 namespace xtc::core::system {
 namespace {
 
-// macOS refuses a larger transfer, and Linux would cut it short.
-constexpr size_t largest_transfer = size_t{1} << 30;
+constexpr size_t largest_transfer = largest_send;
 
 // Makes "look, then act" on a blocking descriptor one step for the threads of this process.
 std::mutex blocking_mode_lock;
@@ -89,7 +91,17 @@ int closing_on_exec(int fd) {
   return fd;
 }
 
-int new_socket(int family) { return closing_on_exec(socket(family, SOCK_STREAM, 0)); }
+int new_socket(int family, int type) { return closing_on_exec(socket(family, type, 0)); }
+
+// kqueue, and poll which is built on it, refuse /dev/tty and miss the end of a named FIFO. A pipe
+// without a name is on no device.
+bool needs_select(int fd) {
+  struct stat file{};
+  if (fd >= FD_SETSIZE || fstat(fd, &file) != 0) return false;
+  if (S_ISFIFO(file.st_mode)) return file.st_dev != 0;
+  pollfd entry{fd, POLLIN, 0};
+  return S_ISCHR(file.st_mode) && poll(&entry, 1, 0) > 0 && (entry.revents & POLLNVAL) != 0;
+}
 
 // The client inherits the listener's mode and options.
 int accept_now(Descriptor listener) {
@@ -128,7 +140,9 @@ ssize_t send_now(Descriptor to, const void* bytes, size_t size) {
   return send(to.fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-int new_socket(int family) { return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0); }
+int new_socket(int family, int type) { return socket(family, type | SOCK_CLOEXEC, 0); }
+
+bool needs_select(int /*fd*/) { return false; }
 
 int accept_now(Descriptor listener) {
   return accept4(listener.fd, nullptr, nullptr,
@@ -136,6 +150,18 @@ int accept_now(Descriptor listener) {
 }
 
 #endif
+
+int select_now(int fd, uint32_t interest) {
+  fd_set wanted;
+  FD_ZERO(&wanted);
+  FD_SET(fd, &wanted);
+  timeval no_wait{};
+  const bool reads = interest == io_readable;
+  const int ready =
+      select(fd + 1, reads ? &wanted : nullptr, reads ? nullptr : &wanted, nullptr, &no_wait);
+  if (ready < 0 && errno != EINTR) return XTC_E_IO;
+  return ready > 0 ? XTC_OK : XTC_E_AGAIN;
+}
 
 }  // namespace
 
@@ -157,6 +183,41 @@ int write_some(Descriptor to, std::span<const std::byte> bytes, size_t& count) {
   return transfer_on_file(to.fd, io_writable, count, [&](size_t limit) {
     return write_without_sigpipe(to.fd, bytes.data(), std::min(size, limit));
   });
+}
+
+int send_message(int fd, std::span<const xtc_bytes_t> parts, const xtc_address_t* to,
+                 size_t& count) {
+  // macOS refuses a message of no parts.
+  std::array<iovec, most_parts> vector{};
+  for (size_t i = 0; i < parts.size(); ++i)
+    vector[i] = {const_cast<void*>(parts[i].data), parts[i].size};
+  msghdr message{};
+  message.msg_iov = vector.data();
+  message.msg_iovlen = std::max(static_cast<int>(parts.size()), 1);
+  if (to != nullptr) {
+    message.msg_name = const_cast<uint64_t*>(to->storage);
+    message.msg_namelen = static_cast<socklen_t>(to->size);
+  }
+  return transfer(count, [&] { return sendmsg(fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL); });
+}
+
+int receive_message(int fd, std::span<std::byte> into, xtc_address_t& from, size_t& count) {
+  iovec room{into.data(), std::min(into.size(), largest_transfer)};
+  from = {};
+  msghdr message{};
+  message.msg_iov = &room;
+  message.msg_iovlen = 1;
+  message.msg_name = from.storage;
+  message.msg_namelen = sizeof from.storage;
+  const int status = transfer(count, [&] { return recvmsg(fd, &message, MSG_DONTWAIT); });
+  if (status != XTC_OK) return status;
+  from.size = message.msg_namelen;
+  return (message.msg_flags & MSG_TRUNC) != 0 ? failure_with(EMSGSIZE) : XTC_OK;
+}
+
+int peek(int fd, std::span<std::byte> into, size_t& count) {
+  const size_t size = std::min(into.size(), largest_transfer);
+  return transfer(count, [&] { return recv(fd, into.data(), size, MSG_PEEK | MSG_DONTWAIT); });
 }
 
 int accept_one(Descriptor listener, int& client) {
@@ -190,6 +251,7 @@ int finish_connect(int fd) {
 int close_descriptor(int fd) { return close(fd) == 0 || errno == EINTR ? XTC_OK : XTC_E_IO; }
 
 [[gnu::noinline]] int block_until_ready(int fd, uint32_t interest, int64_t timeout_ns) {
+  if (needs_select(fd)) return select_now(fd, interest);
   pollfd entry{fd, static_cast<short>(to_poll_mask(interest)), 0};
   const int ready = poll_for(&entry, 1, timeout_ns);
   if (ready < 0 && errno != EINTR) return XTC_E_IO;
@@ -198,6 +260,10 @@ int close_descriptor(int fd) { return close(fd) == 0 || errno == EINTR ? XTC_OK 
 }
 
 bool is_open(int fd) { return fcntl(fd, F_GETFD) >= 0; }
+
+bool is_ambiguous(int /*fd*/) { return false; }
+
+bool is_watchable(int fd) { return !needs_select(fd); }
 
 uint64_t identity(int fd) {
   struct stat file{};
@@ -212,8 +278,8 @@ int prepare_socket(int fd) {
   return XTC_OK;
 }
 
-int open_stream_socket(int family, int& fd) {
-  fd = new_socket(family);
+int open_socket(int family, int type, int& fd) {
+  fd = new_socket(family, type);
   return fd < 0 ? XTC_E_IO : XTC_OK;
 }
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include "xtc.h"
+#include "xtc_io.h"
 
 struct sockaddr;
 
@@ -21,6 +21,14 @@ struct Descriptor {
 // From start_connect: the listener's queue is full, and nothing will say when it has room.
 inline constexpr int try_later = 1;
 
+#ifdef _WIN32
+// Winsock takes a send of any size if it has any room, which would defeat back-pressure.
+inline constexpr size_t largest_send = size_t{256} * 1024;
+#else
+// macOS refuses a larger transfer, and Linux would cut it short.
+inline constexpr size_t largest_send = size_t{1} << 30;
+#endif
+
 inline int failure_with(int error) {
   errno = error;
   return XTC_E_IO;
@@ -28,6 +36,15 @@ inline int failure_with(int error) {
 
 int read_some(Descriptor from, std::span<std::byte> into, size_t& count);
 int write_some(Descriptor to, std::span<const std::byte> bytes, size_t& count);
+
+// These three are for prepared sockets.
+inline constexpr size_t most_parts = 64;
+int send_message(int fd, std::span<const xtc_bytes_t> parts, const xtc_address_t* to,
+                 size_t& count);
+// EMSGSIZE, with the results set, if the datagram did not fit.
+int receive_message(int fd, std::span<std::byte> into, xtc_address_t& from, size_t& count);
+int peek(int fd, std::span<std::byte> into, size_t& count);
+
 // The client is prepared if the listener is.
 int accept_one(Descriptor listener, int& client);
 int start_connect(Descriptor socket, const sockaddr* address, size_t size);
@@ -39,13 +56,17 @@ int close_descriptor(int fd);
 int block_until_ready(int fd, uint32_t interest, int64_t timeout_ns);
 
 bool is_open(int fd);
+// Windows numbers its files and its sockets apart, so one number can mean one of each.
+bool is_ambiguous(int fd);
+// False if the pollers would miss its events.
+bool is_watchable(int fd);
 // Tells a file from the next one to have its number. 0 where the system cannot say.
 uint64_t identity(int fd);
 
 // Makes a socket non-blocking, and unable to raise SIGPIPE.
 int prepare_socket(int fd);
 // It closes on exec.
-int open_stream_socket(int family, int& fd);
+int open_socket(int family, int type, int& fd);
 // XTC_E_IO, with errno set for the socket call that has just failed.
 int socket_failure();
 

@@ -5,6 +5,7 @@
 #include <io.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 
 #include "core/poller/poller.hpp"
@@ -50,13 +51,50 @@ int read_some(Descriptor from, std::span<std::byte> into, size_t& count) {
 }
 
 int write_some(Descriptor to, std::span<const std::byte> bytes, size_t& count) {
-  // Winsock takes a send of any size if it has any room, which would defeat back-pressure.
-  constexpr size_t largest_send = size_t{256} * 1024;
   const char* data = reinterpret_cast<const char*>(bytes.data());
   const int size = limited(std::min(bytes.size(), largest_send));
   return transfer(
       to, count, [&] { return send(native(to.fd), data, size, 0); },
       [&] { return _write(to.fd, data, size); });
+}
+
+int send_message(int fd, std::span<const xtc_bytes_t> parts, const xtc_address_t* to,
+                 size_t& count) {
+  std::array<WSABUF, most_parts> vector{};
+  for (size_t i = 0; i < parts.size(); ++i) {
+    vector[i] = {static_cast<ULONG>(limited(parts[i].size)),
+                 static_cast<char*>(const_cast<void*>(parts[i].data))};
+  }
+  const auto* address = to != nullptr ? reinterpret_cast<const sockaddr*>(to->storage) : nullptr;
+  DWORD sent = 0;
+  const int failed = WSASendTo(native(fd), vector.data(), std::max(limited(parts.size()), 1), &sent,
+                               0, address, to != nullptr ? limited(to->size) : 0, nullptr, nullptr);
+  count = failed != 0 ? 0 : sent;
+  return failed != 0 ? failure() : XTC_OK;
+}
+
+int receive_message(int fd, std::span<std::byte> into, xtc_address_t& from, size_t& count) {
+  int result = 0;
+  int size = 0;
+  // A reset only says that an earlier datagram found nobody, which other systems keep quiet about.
+  do {
+    from = {};
+    size = sizeof from.storage;
+    result = recvfrom(native(fd), reinterpret_cast<char*>(into.data()), limited(into.size()), 0,
+                      reinterpret_cast<sockaddr*>(from.storage), &size);
+  } while (result < 0 && WSAGetLastError() == WSAECONNRESET);
+  from.size = static_cast<size_t>(size);
+  const bool is_cut = result < 0 && WSAGetLastError() == WSAEMSGSIZE;
+  count = is_cut ? into.size() : static_cast<size_t>(std::max(result, 0));
+  return result < 0 ? failure() : XTC_OK;
+}
+
+int peek(int fd, std::span<std::byte> into, size_t& count) {
+  const int size = limited(into.size());
+  int result = recv(native(fd), reinterpret_cast<char*>(into.data()), size, MSG_PEEK);
+  if (result < 0 && WSAGetLastError() == WSAEMSGSIZE) result = size;
+  count = static_cast<size_t>(std::max(result, 0));
+  return result < 0 ? failure() : XTC_OK;
 }
 
 int accept_one(Descriptor listener, int& client) {
@@ -115,6 +153,13 @@ bool is_open(int fd) {
   return get_option(fd, SO_TYPE, type) || is_disk_file(fd);
 }
 
+bool is_ambiguous(int fd) {
+  int type = 0;
+  return file_handle(fd) != nullptr && get_option(fd, SO_TYPE, type);
+}
+
+bool is_watchable(int /*fd*/) { return true; }
+
 uint64_t identity(int /*fd*/) { return 0; }
 
 int prepare_socket(int fd) {
@@ -122,11 +167,14 @@ int prepare_socket(int fd) {
   return start_winsock() && ioctlsocket(native(fd), FIONBIO, &on) == 0 ? XTC_OK : winsock_failure();
 }
 
-int open_stream_socket(int family, int& fd) {
+int open_socket(int family, int type, int& fd) {
   if (!start_winsock()) return winsock_failure(WSAENETDOWN);
-  const SOCKET socket = WSASocketW(family, SOCK_STREAM, 0, nullptr, 0,
-                                   WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
-  if (socket == INVALID_SOCKET) return winsock_failure();
+  const SOCKET socket =
+      WSASocketW(family, type, 0, nullptr, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+  if (socket == INVALID_SOCKET) {
+    const bool is_missing = family == AF_UNIX && WSAGetLastError() == WSAEAFNOSUPPORT;
+    return is_missing ? XTC_E_NOSYS : winsock_failure();
+  }
   fd = static_cast<int>(socket);
   return XTC_OK;
 }

@@ -196,8 +196,8 @@ TEST_P(EchoServer, HoldsTenThousandConnectionsAndGivesAllBack) {
   ASSERT_TRUE(server.greeting.ends_with(std::string("with ") + GetParam() + "\n"))
       << server.greeting;
   const long memory_before = server.anonymous_kib();
-  // The crowd's stacks alone are 40 MiB or more. What may stay is io_uring's receive buffers, the
-  // tables that are indexed by descriptor, and what malloc keeps.
+  // The crowd's stacks alone are 40 MiB or more. What may stay is the tables that are
+  // indexed by descriptor, and what malloc keeps.
   constexpr long allowed_kib = 4 * 1024;
   for (int wave = 0; wave < 2; ++wave) {
     ASSERT_NO_FATAL_FAILURE(hold_a_crowd(server));

@@ -11,6 +11,9 @@
 #include <utility>
 
 namespace xtc {
+
+struct Bytes;
+
 namespace detail {
 
 template <class Range>
@@ -34,7 +37,7 @@ concept FlatRange =
     Contiguous<Range> && !CharacterArray<Range> && std::is_trivially_copyable_v<ElementOf<Range>> &&
     !std::is_pointer_v<ElementOf<Range>> &&
     !requires(ElementOf<Range> element) { element.substr(0); } &&
-    !requires { ElementOf<Range>::extent; };
+    !requires { ElementOf<Range>::extent; } && !std::same_as<ElementOf<Range>, Bytes>;
 
 // These two are named for the compiler's message, which is all that a consteval call can give.
 struct a_char_array_may_be_text_or_bytes__write_std_string_view_for_text_or_std_span_for_bytes;

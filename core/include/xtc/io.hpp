@@ -6,10 +6,14 @@
 
 #include <xtc_io.h>
 #include <xtc/bytes.hpp>
+#include <xtc/detail/names.hpp>
 #include <xtc/stackless.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
 #include <utility>
 
 namespace xtc {
@@ -36,9 +40,52 @@ inline void check_write(int code, std::size_t done) {
   if (code < 0) throw WriteError(code, done);
 }
 
+static_assert(sizeof(Bytes) == sizeof(xtc_bytes_t) &&
+              offsetof(Bytes, size) == offsetof(xtc_bytes_t, size));
+
+inline void check_connect(int code, const Name& host, std::uint16_t port) {
+  check_on(code, "connect to", host, port,
+           "it needs a host, and a caller that can wait: a stackless fiber uses xtc::co::connect");
+}
+inline void check_connect_unix(int code, const Name& path) {
+  check_on(code, "connect to", path, no_port, "it needs a path, and a caller that can wait");
+}
+
+inline constexpr const char* must_be_numeric = "the address must be numeric, IPv4 or IPv6";
+
 }  // namespace detail
 
-// Owns a socket. Addresses are numeric, IPv4 or IPv6.
+// Where a socket is.
+class Address {
+ public:
+  Address() = default;
+  // `host` is numeric, IPv4 or IPv6.
+  Address(const detail::Name& host, std::uint16_t port) {
+    detail::check_on(xtc_address_init(&native_, host.c_str(), port), "use", host, port,
+                     detail::must_be_numeric);
+  }
+
+  // Numeric; or a Unix socket's path, which is empty for most clients.
+  std::string host() const {
+    char text[XTC_ADDRESS_TEXT_SIZE];
+    detail::check(xtc_address_host(&native_, text, sizeof text));
+    return text;
+  }
+  std::uint16_t port() const noexcept { return xtc_address_port(&native_); }
+
+  xtc_address_t* native() noexcept { return &native_; }
+  const xtc_address_t* native() const noexcept { return &native_; }
+
+ private:
+  xtc_address_t native_{};
+};
+
+struct ListenOptions {
+  bool reuse_port = false;  // Listeners that all ask for it share the port.
+  int backlog = 0;          // How many clients may wait to be accepted; 0 is the system's most.
+};
+
+// Owns a socket.
 class Socket {
  public:
   Socket() = default;
@@ -56,16 +103,37 @@ class Socket {
     detail::check(xtc_socket_adopt(fd, &socket.handle_));
     return socket;
   }
-  static Socket listen(const char* address, std::uint16_t port) {
+  // `address` is numeric, IPv4 or IPv6.
+  static Socket listen(const detail::Name& address, std::uint16_t port,
+                       ListenOptions options = {}) {
     Socket socket;
-    detail::check(xtc_socket_listen(address, port, &socket.handle_),
-                  "the address to listen on must be numeric, IPv4 or IPv6");
+    const xtc_listen_opts_t opts{options.reuse_port, options.backlog};
+    detail::check_on(xtc_socket_listen_with(address.c_str(), port, &opts, &socket.handle_),
+                     "listen on", address, port,
+                     options.backlog < 0 ? "the backlog is negative" : detail::must_be_numeric);
     return socket;
   }
-  static Socket connect(const char* address, std::uint16_t port, Timeout timeout = forever) {
+  // `host` is a name, whose addresses are tried in turn, or a numeric address.
+  static Socket connect(const detail::Name& host, std::uint16_t port, Timeout timeout = forever) {
     Socket socket;
-    detail::check(xtc_socket_connect(address, port, &socket.handle_, timeout.ns()),
-                  "connect needs a numeric IPv4 or IPv6 address, and a caller that can wait");
+    detail::check_connect(xtc_socket_connect(host.c_str(), port, &socket.handle_, timeout.ns()),
+                          host, port);
+    return socket;
+  }
+
+  // No file is ever removed, so `path` must not exist.
+  static Socket listen_unix(const detail::Name& path, ListenOptions options = {}) {
+    Socket socket;
+    const xtc_listen_opts_t opts{options.reuse_port, options.backlog};
+    detail::check_on(xtc_socket_listen_unix(path.c_str(), &opts, &socket.handle_), "listen on",
+                     path, detail::no_port,
+                     "it needs a path, no reuse_port and a backlog that is not negative");
+    return socket;
+  }
+  static Socket connect_unix(const detail::Name& path, Timeout timeout = forever) {
+    Socket socket;
+    detail::check_connect_unix(xtc_socket_connect_unix(path.c_str(), &socket.handle_, timeout.ns()),
+                               path);
     return socket;
   }
 
@@ -86,6 +154,24 @@ class Socket {
     const int code = xtc_socket_write(handle_, bytes.data, bytes.size, &done, timeout.ns());
     detail::check_write(code, done);
   }
+  // As read, but the bytes stay for the next.
+  std::size_t peek(Buffer buffer, Timeout timeout = forever) const {
+    std::size_t done = 0;
+    detail::check_read(xtc_socket_peek(handle_, buffer.data, buffer.size, &done, timeout.ns()),
+                       buffer.size);
+    return done;
+  }
+  // As one write of the parts joined, without joining them.
+  void write_parts(std::span<const Bytes> parts, Timeout timeout = forever) const {
+    std::size_t done = 0;
+    const int code =
+        xtc_socket_write_parts(handle_, reinterpret_cast<const xtc_bytes_t*>(parts.data()),
+                               parts.size(), &done, timeout.ns());
+    detail::check_write(code, done);
+  }
+  void write_parts(std::initializer_list<Bytes> parts, Timeout timeout = forever) const {
+    write_parts(std::span(parts.begin(), parts.size()), timeout);
+  }
 
   void shutdown() const { detail::check(xtc_socket_shutdown(handle_)); }
   void unbind() const { detail::check(xtc_socket_unbind(handle_)); }
@@ -103,6 +189,16 @@ class Socket {
     std::uint16_t port = 0;
     detail::check(xtc_socket_port(handle_, &port));
     return port;
+  }
+  Address address() const {
+    Address local;
+    detail::check(xtc_socket_address(handle_, local.native()));
+    return local;
+  }
+  Address peer() const {
+    Address remote;
+    detail::check(xtc_socket_peer(handle_, remote.native()));
+    return remote;
   }
   // -1 if there is no socket.
   int fd() const noexcept { return xtc_socket_fd(handle_); }
@@ -125,12 +221,16 @@ inline void write(int fd, Bytes bytes, Timeout timeout = forever) {
   detail::check_write(code, done);
 }
 
+class Datagram;
+
 namespace detail {
 
-// A Socket or a raw descriptor.
+// A Socket, a Datagram or a raw descriptor.
 struct Target {
   Target(int descriptor) noexcept : fd(descriptor) {}
   Target(const Socket& owner) noexcept : socket(owner.native()) {}
+  template <std::same_as<Datagram> Owner>
+  Target(const Owner& owner) noexcept : socket(owner.native()) {}
 
   xtc_io_request_t request(xtc_io_op_t op, const void* data = nullptr,
                            std::size_t size = 0) const noexcept {
@@ -138,6 +238,11 @@ struct Target {
     request.data = data;
     request.size = size;
     return request;
+  }
+  xtc_io_request_t request(xtc_io_op_t op, Buffer buffer) const noexcept {
+    xtc_io_request_t into = request(op, nullptr, buffer.size);
+    into.buffer = buffer.data;
+    return into;
   }
 
   int fd = -1;
@@ -176,6 +281,31 @@ class IoCase {
   xtc_io_request_t request_;
 };
 
+// It owns its host or path, so it may outlive the expression that made it.
+class DialCase {
+ public:
+  DialCase(xtc_io_op_t op, Name name, std::uint16_t port)
+      : name_(std::move(name)), request_(Target(-1).request(op)) {
+    request_.port = port;
+  }
+  xtc_case_t describe() noexcept {
+    request_.data = name_.c_str();
+    return xtc_on_io(&request_);
+  }
+  Socket finish(int code) const {
+    if (request_.op == XTC_IO_OP_DIAL) {
+      check_connect(code, name_, request_.port);
+    } else {
+      check_connect_unix(code, name_);
+    }
+    return Socket(request_.new_socket);
+  }
+
+ private:
+  Name name_;
+  xtc_io_request_t request_;
+};
+
 template <auto result>
 Waiting<IoCase<result>> io_wait(const xtc_io_request_t& request, Timeout timeout) {
   return Waiting<IoCase<result>>(timeout, request);
@@ -191,9 +321,14 @@ using detail::IoResult;
 using detail::Target;
 
 inline auto read(Target from, Buffer buffer, Timeout timeout = forever) {
-  xtc_io_request_t request = from.request(XTC_IO_OP_READ, nullptr, buffer.size);
-  request.buffer = buffer.data;
-  return io_wait<IoResult::count>(request, timeout);
+  return io_wait<IoResult::count>(from.request(XTC_IO_OP_READ, buffer), timeout);
+}
+inline auto peek(const Socket& from, Buffer buffer, Timeout timeout = forever) {
+  return io_wait<IoResult::count>(Target(from).request(XTC_IO_OP_PEEK, buffer), timeout);
+}
+inline auto write_parts(const Socket& to, std::span<const Bytes> parts, Timeout timeout = forever) {
+  return io_wait<IoResult::written>(
+      Target(to).request(XTC_IO_OP_WRITE_PARTS, parts.data(), parts.size()), timeout);
 }
 inline auto write(Target to, Bytes bytes, Timeout timeout = forever) {
   return io_wait<IoResult::written>(to.request(XTC_IO_OP_WRITE, bytes.data, bytes.size), timeout);
@@ -206,10 +341,11 @@ inline auto accept(int listener, Timeout timeout = forever) {
   return io_wait<IoResult::fd>(Target(listener).request(XTC_IO_OP_ACCEPT), timeout);
 }
 
-inline auto connect(const char* address, std::uint16_t port, Timeout timeout = forever) {
-  xtc_io_request_t request = Target(-1).request(XTC_IO_OP_DIAL, address);
-  request.port = port;
-  return io_wait<IoResult::socket>(request, timeout);
+inline auto connect(const detail::Name& host, std::uint16_t port, Timeout timeout = forever) {
+  return detail::Waiting<detail::DialCase>(timeout, XTC_IO_OP_DIAL, host, port);
+}
+inline auto connect_unix(const detail::Name& path, Timeout timeout = forever) {
+  return detail::Waiting<detail::DialCase>(timeout, XTC_IO_OP_DIAL_UNIX, path, std::uint16_t{0});
 }
 inline auto connect(Target socket, const sockaddr* address, std::size_t size,
                     Timeout timeout = forever) {

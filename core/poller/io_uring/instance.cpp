@@ -1,8 +1,10 @@
 #include "core/poller/io_uring/instance.hpp"
 
+#include <fcntl.h>
+
 #include <atomic>
 
-#include "core/poller/posix.hpp"
+#include "core/base/clock.hpp"
 
 namespace xtc::core::uring {
 namespace {
@@ -38,10 +40,36 @@ bool is_passing(int result) {
   quiet_ = false;
   if (is_open_) {
     io_uring_ring_dontfork(&ring_);  // or a child's mappings would keep it, and its files, open
+    tie_witness();
     return XTC_OK;
   }
   errno = error_;
   return open_failure();
+}
+
+// The kernel takes a ring down in the background. On the way it interrupts each thread that has
+// used the ring, whatever call that is in by then, and it keeps the requests' files open until the
+// end. So that end is awaited, but not for ever: a forked child may be holding the ring.
+Instance::~Instance() {
+  constexpr int64_t patience_ns = 500'000'000;
+  const int error = errno;
+  close();
+  pollfd ended{witness_.get(), POLLIN, 0};
+  const Deadline limit = witness_ && process_ == getpid() ? now() + patience_ns : 0;
+  for (Deadline time = now(); time < limit; time = now()) {
+    if (poll_for(&ended, 1, limit - time) > 0) break;
+  }
+  errno = error;
+}
+
+void Instance::tie_witness() {
+  int ends[2];
+  witness_ = UniqueFd();
+  if (pipe2(ends, O_CLOEXEC) != 0) return;
+  UniqueFd reader(ends[0]);
+  const UniqueFd writer(ends[1]);
+  if (io_uring_register_files(&ring_, &ends[1], 1) == 0) witness_ = std::move(reader);
+  process_ = getpid();
 }
 
 void Instance::close() {

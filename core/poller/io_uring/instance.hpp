@@ -9,6 +9,8 @@
 
 #include <cstdint>
 
+#include "core/poller/posix.hpp"
+
 namespace xtc::core::uring {
 
 // What a request is for. It comes back with the completion.
@@ -52,7 +54,7 @@ class Instance {
   explicit Instance(Client& client) : client_(client) {}
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  ~Instance() { close(); }
+  ~Instance();
 
   int open();
 
@@ -82,6 +84,7 @@ class Instance {
   }
 
  private:
+  void tie_witness();
   void close();
   void replace();
   io_uring_sqe* next_entry();
@@ -91,6 +94,8 @@ class Instance {
 
   Client& client_;
   io_uring ring_{};
+  UniqueFd witness_;  // A pipe that only the ring holds open, so it ends when the ring is gone.
+  pid_t process_ = 0;
   uint64_t thread_ = 0;  // Who has claimed it.
   bool is_open_ = false;
   bool quiet_ = false;  // The last visit to the kernel brought nothing.

@@ -29,6 +29,8 @@ enum class WaitKind : std::uint8_t {
   message,
   mailbox_room,  // the subject is the pid
   blocking_call,
+  host_name,
+  signal,  // the subject has bit n - 1 for signal n, as far as it has room
   // The subject of these is the object's address.
   group,
   lock,

@@ -1,0 +1,124 @@
+// A handler, since signalfd and sigwait need every thread of the program to block the signal. A
+// handler may take no lock, so it only counts, and writes to a pipe that a thread of ours reads.
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <exception>
+
+#include "core/base/threads.hpp"
+#include "core/system/signals.hpp"
+#include "xtc.h"
+
+namespace xtc::core::signals {
+namespace {
+
+struct Caught {
+  std::atomic<bool> is_caught;
+  struct sigaction earlier;
+};
+Caught caught[largest + 1];
+
+int pipe_in = -1;
+std::atomic<int> pipe_out{-1};
+std::atomic<pid_t> owner{0};
+
+void nudge() {
+  // A full pipe will wake the thread just as well.
+  [[maybe_unused]] const ssize_t written = write(pipe_out, "", 1);
+}
+
+void on_signal(int number) {
+  const int error = errno;
+  if (getpid() == owner) {
+    ++arrived[number];
+    nudge();
+  } else {
+    // A child that has only just been forked.
+    sigaction(number, &caught[number].earlier, nullptr);
+    raise(number);
+  }
+  errno = error;
+}
+
+// It takes the caught signals itself, in case the program has blocked them in all other threads.
+void relay(int from, void (*announce)()) {
+  for (char bytes[64]; read(from, bytes, sizeof bytes) > 0 || errno == EINTR; announce()) {
+    sigset_t open;
+    sigset_t shut;
+    sigemptyset(&open);
+    sigemptyset(&shut);
+    for (int number = 1; number <= largest; ++number) {
+      if (can_be_caught(number)) sigaddset(caught[number].is_caught ? &open : &shut, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &shut, nullptr);
+    pthread_sigmask(SIG_UNBLOCK, &open, nullptr);
+  }
+}
+
+void close_pipe() {
+  close(pipe_in);
+  close(pipe_out.exchange(-1));
+}
+
+int start_relay(void (*announce)()) {
+  int ends[2];
+  if (pipe(ends) != 0) return XTC_E_RESOURCE;
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  fcntl(ends[1], F_SETFL, O_NONBLOCK);
+  pipe_in = ends[0];
+  pipe_out = ends[1];
+  owner = getpid();
+  try {
+    start_thread([from = ends[0], announce] { relay(from, announce); }).detach();
+  } catch (const std::exception&) {
+    close_pipe();
+    return XTC_E_RESOURCE;
+  }
+  return XTC_OK;
+}
+
+}  // namespace
+
+bool can_be_caught(int number) {
+  // A handler that returns from a fault would only meet it again.
+  for (const int refused : {SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
+    if (number == refused) return false;
+  }
+  struct sigaction present{};
+  return number > 0 && number <= largest && sigaction(number, nullptr, &present) == 0;
+}
+
+int start_catching(int number, void (*announce)()) {
+  if (caught[number].is_caught) return XTC_OK;
+  if (const int status = pipe_out < 0 ? start_relay(announce) : XTC_OK; status != XTC_OK)
+    return status;
+  struct sigaction action{};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART | SA_ONSTACK;  // a fiber's stack may have no room for it
+  sigemptyset(&action.sa_mask);
+  if (sigaction(number, &action, &caught[number].earlier) != 0) return XTC_E_INVAL;
+  caught[number].is_caught = true;
+  nudge();
+  return XTC_OK;
+}
+
+int stop_catching(int number) {
+  if (!caught[number].is_caught.exchange(false)) return XTC_OK;
+  sigaction(number, &caught[number].earlier, nullptr);
+  nudge();
+  return XTC_OK;
+}
+
+void reset_in_child() {
+  if (pipe_out < 0) return;
+  close_pipe();
+  for (int number = 1; number <= largest; ++number) {
+    stop_catching(number);
+    arrived[number] = 0;
+  }
+}
+
+}  // namespace xtc::core::signals
