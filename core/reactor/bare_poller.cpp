@@ -23,7 +23,7 @@ struct xtc_io {
     if (fd < 0 || index_.contains(fd)) return XTC_E_INVAL;
     if (!xtc::core::system::is_open(fd)) return xtc::core::system::failure_with(EBADF);
     DescriptorState* state = nullptr;
-    if (system::is_ambiguous(fd)) return XTC_E_INVAL;
+    if (xtc::core::system::is_ambiguous(fd)) return XTC_E_INVAL;
     if (const int status = DescriptorState::find_or_add(fd, state); status != XTC_OK) return status;
     Entries fresh(1);
     const auto entry = index_[fd] = fresh.begin();
