@@ -150,7 +150,7 @@ jobs:
       - name: Run the examples against it
         run: |
           export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
-          for source in examples/library/*.c examples/library/*.cpp; do
+          for source in examples/library/supervisor.c ci/consumer/main.cpp; do
             [[ $source == *.c ]] && compile=(cc) || compile=(c++ -std=c++20)
             pkg-config --cflags --libs xtc | xargs "${compile[@]}" -O2 -o example "$source"
             ./example

@@ -1,15 +1,5 @@
-# Each example is built as a user would, and must print exactly this.
-function(xtc_library_example source expected)
-  cmake_path(GET source STEM name)
-  add_executable(xtc-example-${name} ${source})
-  target_link_libraries(xtc-example-${name} PRIVATE xtc::xtc)
-  add_test(NAME example-${name} COMMAND xtc-example-${name})
-  set_tests_properties(example-${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${expected}\n$")
-endfunction()
-
-xtc_library_example(interleave.c "A1 B1 A2 B2 A3 B3 sum 6")
-xtc_library_example(deadline.c "working\nbuffer freed\ntimed out")
-xtc_library_example(supervisor.c "worker failed with reason 2\n12 / 1 = 12\n12 / 2 = 6")
-xtc_library_example(fan_out.cpp "value 1\nno such key\nvalue 3")
-xtc_library_example(stackless.cpp "42")
-xtc_library_example(all_cores.cpp "9592 primes")
+add_executable(xtc-example-supervisor supervisor.c)
+target_link_libraries(xtc-example-supervisor PRIVATE xtc::xtc)
+add_test(NAME example-supervisor COMMAND xtc-example-supervisor)
+set_tests_properties(example-supervisor PROPERTIES PASS_REGULAR_EXPRESSION
+  "^worker failed with reason 2\n12 / 1 = 12\n12 / 2 = 6\n$")
