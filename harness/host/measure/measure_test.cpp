@@ -38,9 +38,9 @@ TEST(Measure, SubjectsTakeTurnsToGoFirst) {
   const std::string log = scratch.path() / "log";
   ScriptedTarget plan;
   for (const std::string name : {"a", "b"}) {
-    // Set-up, which is each process's first request, happens in parallel.
+    // Set-up, which is each process's second request, happens in parallel.
     plan.add(name,
-             fmt::format("[ $((count += 1)) = 2 ] && echo {} >>{}; {}", name, log, takes("100")),
+             fmt::format("[ $((count += 1)) = 3 ] && echo {} >>{}; {}", name, log, takes("100")),
              timed);
   }
   measured(plan);
