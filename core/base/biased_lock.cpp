@@ -44,7 +44,9 @@ void BiasedLock::prepare() {
   has_barrier_.store(is_registered, std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] void BiasedLock::lock_shared_path(const void* user) {
+[[gnu::noinline]] void BiasedLock::unlock_unfavoured() { spin_lock_.unlock(); }
+
+[[gnu::noinline]] void BiasedLock::lock_unfavoured(const void* user) {
   spin_lock_.lock();
   if (favoured_.load(std::memory_order_relaxed) != nullptr) {
     favoured_.store(nullptr);

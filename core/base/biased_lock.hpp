@@ -20,7 +20,7 @@ class BiasedLock {
     [[gnu::always_inline]] Guard(BiasedLock& lock, const void* user)
         : lock_(lock), is_favoured_(lock.enter_if_favoured(user)) {
       if (!is_favoured_) [[unlikely]] {
-        lock.lock_shared_path(user);
+        lock.lock_unfavoured(user);
       }
     }
     Guard(const Guard&) = delete;
@@ -29,7 +29,7 @@ class BiasedLock {
       if (is_favoured_) [[likely]] {
         lock_.leave();
       } else {
-        lock_.spin_lock_.unlock();
+        lock_.unlock_unfavoured();
       }
     }
 
@@ -49,7 +49,8 @@ class BiasedLock {
     favoured_.store(user, std::memory_order_relaxed);
   }
   bool favours(const void* user) const {
-    return user != nullptr && favoured_.load(std::memory_order_relaxed) == user;
+    return __builtin_expect(user != nullptr, true) &&
+           __builtin_expect(favoured_.load(std::memory_order_relaxed) == user, true);
   }
 
  private:
@@ -62,7 +63,8 @@ class BiasedLock {
     return false;
   }
   void leave() { is_inside_.store(false, std::memory_order_release); }
-  void lock_shared_path(const void* user);
+  [[gnu::cold]] void lock_unfavoured(const void* user);
+  [[gnu::cold]] void unlock_unfavoured();
 
   static inline std::atomic<bool> has_barrier_{false};
 

@@ -3,6 +3,10 @@
 
 #include <atomic>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
 #include "core/base/sanitizers.hpp"
 
 namespace xtc::core {
@@ -25,6 +29,10 @@ class SpinLock {
     return true;
   }
   void lock() {
+#if __has_include(<sys/single_threaded.h>)
+    // As glibc's own mutexes do.
+    if (__libc_single_threaded != 0) return locked_.store(1, std::memory_order_relaxed);
+#endif
     if (!try_lock()) lock_contended();
   }
   void unlock() {

@@ -171,7 +171,7 @@ bool begin_receiving(std::int64_t timeout) {
 
 using namespace xtc::core;
 
-int xtc_send(xtc_pid_t to, const void* data, size_t size) {
+[[gnu::flatten]] int xtc_send(xtc_pid_t to, const void* data, size_t size) {
   if (data == nullptr && size != 0) return XTC_E_INVAL;
   OwnedMessage message(Message::copy_of(data, size));
   return with_process(handle_from(to), [&](Process& process, WakeList& wakes) {
@@ -195,7 +195,7 @@ xtc_case_t xtc_on_room(xtc_pid_t to, const void* data, size_t size) {
   return make_case<RoomWait>(handle_from(to), data, size);
 }
 
-int xtc_recv(void** out, size_t* size, int64_t timeout) {
+[[gnu::flatten]] int xtc_recv(void** out, size_t* size, int64_t timeout) {
   if (!begin_receiving(timeout)) return XTC_E_INVAL;
   return wait_inline<ReceiveWait>(timeout, xtc_match_fn{}, nullptr, out, size);
 }

@@ -12,16 +12,11 @@
 
 namespace xtc::core {
 
-// Only its address is used, as the owner of every process.
-struct ProcessTable {};
-
 namespace {
 
 constexpr std::size_t default_mailbox = 4096;
 constexpr std::size_t largest_mailbox = 1 << 30;
 constexpr std::size_t spare_processes = 1024;
-
-constinit ProcessTable process_table;
 
 Process* create_process() {
   const std::lock_guard lock(global_lock(Global::processes));
@@ -96,11 +91,6 @@ int exit_with(Handle pid, int reason) {
 }
 
 }  // namespace
-
-Process* find_process(Handle pid) {
-  Process* process = ProcessPool::find(pid, process_table);
-  return process != nullptr && !process->has_ended ? process : nullptr;
-}
 
 void end_process(void* argument) {
   Task& task = *current_task();

@@ -17,7 +17,9 @@ enum class NoticeKind : std::uint8_t { exit, down, stop_watching };
 // What a process sends when it ends, by addressee. See ties.cpp.
 using ExitNotices = std::multimap<std::pair<Handle, NoticeKind>, OwnedMessage>;
 
-struct ProcessTable;
+// Only its address is used, as the owner of every process.
+struct ProcessTable {};
+inline constinit ProcessTable process_table;
 
 struct ProcessSlot : Slot<ProcessTable> {
   BiasedLock lock;
@@ -69,7 +71,10 @@ inline Handle handle_from(xtc_pid_t pid) {
 inline xtc_pid_t to_pid(Handle handle) { return {static_cast<std::uintptr_t>(handle)}; }
 
 // With its slot locked. Null if it has ended.
-Process* find_process(Handle pid);
+inline Process* find_process(Handle pid) {
+  Process* process = ProcessPool::find(pid, process_table);
+  return process != nullptr && !process->has_ended ? process : nullptr;
+}
 
 // Gives use(process, wakes) with the process locked, or XTC_E_INVAL if it has ended.
 template <class Use>

@@ -36,7 +36,7 @@ struct Turns {
   static constexpr unsigned wait_with_system_call = 4;
   static constexpr unsigned limit = 256;
 
-  bool spend(unsigned cost) { return (spent += cost) <= limit; }
+  bool spend(unsigned cost) { return __builtin_expect((spent += cost) <= limit, true); }
   // Work that goes ahead of the queue, to run depth first, now and then goes behind it instead.
   // That keeps its ancestors' stacks alive, so it is the rarer the longer the queue is.
   bool may_go_ahead(std::size_t queued) {
@@ -202,7 +202,9 @@ inline Loop& loop_from(xtc_loop_t* loop) { return static_cast<Loop&>(*loop); }
 inline Task* current_task() { return running_loop == nullptr ? nullptr : running_loop->current; }
 inline Task* current_fiber() {
   Task* task = current_task();
-  return task != nullptr && task->is_fiber() ? task : nullptr;
+  return __builtin_expect(task != nullptr, true) && __builtin_expect(task->is_fiber(), true)
+             ? task
+             : nullptr;
 }
 
 }  // namespace xtc::core

@@ -49,7 +49,9 @@ struct Task : Timed {
   Task() : Timed(Form::step) {}
 
   bool is_fiber() const { return form != Form::step; }
-  bool may_be_interrupted() const { return cancel_requested || has_deadline; }
+  bool may_be_interrupted() const {
+    return __builtin_expect(cancel_requested | has_deadline, false);
+  }
   const char* name() const { return extras != nullptr ? extras->name : ""; }
 
   // Null for a step task that only sleeps, or waits for what it said with xtc_task_park_on_*.

@@ -20,7 +20,7 @@ struct xtc_channel {
 
   [[gnu::always_inline]] void move_item(void* to, void* from) const {
     // A call to memcpy would cost more than all the rest.
-    if (plain_size == 8) {
+    if (plain_size == 8) [[likely]] {
       std::memcpy(to, from, 8);
     } else if (plain_size == 4) {
       std::memcpy(to, from, 4);
@@ -32,7 +32,7 @@ struct xtc_channel {
   }
   [[gnu::always_inline]] std::byte* advance(std::byte*& position) const {
     std::byte* const item = position;
-    position = item + type.size == end ? begin : item + type.size;
+    position = __builtin_expect(item + type.size == end, false) ? begin : item + type.size;
     return item;
   }
   [[gnu::always_inline]] void push(void* item) {
@@ -43,7 +43,9 @@ struct xtc_channel {
     --count;
     std::byte* const item = advance(head);
     if (out != nullptr) move_item(out, item);
-    if (type.destroy != nullptr) type.destroy(item);
+    if (type.destroy != nullptr) [[unlikely]] {
+      type.destroy(item);
+    }
   }
 
   BiasedLock guard;
@@ -96,6 +98,13 @@ class ChannelWait final : public QueuedWait<ChannelWait<is_send>> {
 using SendWait = ChannelWait<true>;
 using TakeWait = ChannelWait<false>;
 
+[[gnu::always_inline]] inline Wait* claim_first(List<Wait>& waits) {
+  if (waits.empty()) [[likely]] {
+    return nullptr;
+  }
+  return WaitQueue(waits).claim_first();
+}
+
 std::align_val_t alignment_of(const xtc_item_type_t& type) {
   return std::align_val_t{std::max<std::size_t>(type.alignment, 64)};
 }
@@ -106,12 +115,14 @@ std::align_val_t alignment_of(const xtc_item_type_t& type) {
   WakeList wakes;
   const SourceGuard held(guard);
   if (is_closed) return XTC_E_CLOSED;
-  if (auto* receiver = static_cast<TakeWait*>(WaitQueue(receivers).claim_first())) {
+  if (auto* receiver = static_cast<TakeWait*>(claim_first(receivers))) {
     move_item(receiver->item, item);
     wakes.add(*receiver, XTC_OK);
     return XTC_OK;
   }
-  if (count == capacity) return Wait::pending;
+  if (count == capacity) [[unlikely]] {
+    return Wait::pending;
+  }
   push(item);
   return XTC_OK;
 }
@@ -120,8 +131,10 @@ std::align_val_t alignment_of(const xtc_item_type_t& type) {
   WakeList wakes;
   const SourceGuard held(guard);
   const bool was_buffered = count != 0;
-  if (was_buffered) pop(out);
-  if (auto* sender = static_cast<SendWait*>(WaitQueue(senders).claim_first())) {
+  if (was_buffered) [[likely]] {
+    pop(out);
+  }
+  if (auto* sender = static_cast<SendWait*>(claim_first(senders))) {
     was_buffered ? push(sender->item) : move_item(out, sender->item);
     wakes.add(*sender, XTC_OK);
     return XTC_OK;
@@ -167,7 +180,7 @@ int xtc_channel_fini(xtc_channel_t* channel) {
   return XTC_OK;
 }
 
-int xtc_channel_send(xtc_channel_t* channel, const void* item, int64_t timeout) {
+[[gnu::flatten]] int xtc_channel_send(xtc_channel_t* channel, const void* item, int64_t timeout) {
   if (channel == nullptr || item == nullptr) return XTC_E_INVAL;
   void* const source = const_cast<void*>(item);  // only a type's own `move` changes it
   return try_or_wait<SendWait>(
@@ -175,7 +188,7 @@ int xtc_channel_send(xtc_channel_t* channel, const void* item, int64_t timeout) 
       source);
 }
 
-int xtc_channel_receive(xtc_channel_t* channel, void* out, int64_t timeout) {
+[[gnu::flatten]] int xtc_channel_receive(xtc_channel_t* channel, void* out, int64_t timeout) {
   if (channel == nullptr || out == nullptr) return XTC_E_INVAL;
   return try_or_wait<TakeWait>(
       timeout, [&]() __attribute__((always_inline)) { return channel->try_receive(out); }, channel,

@@ -147,7 +147,7 @@ int step_child(xtc_task_t* self, void* argument) {
   }
 }
 
-void end_child(void* argument) {
+[[gnu::flatten]] void end_child(void* argument) {
   Child& child = *static_cast<Child*>(argument);
   if (claim(child)) {
     if (child.on_end != nullptr)
@@ -176,7 +176,7 @@ bool move_child(Stealable& work, Loop& thief) {
   return true;
 }
 
-void offer(Loop& loop, Child& child) {
+[[gnu::noinline]] void offer(Loop& loop, Child& child) {
   child.move_to = move_child;
   bool was_empty = false;
   {
@@ -330,7 +330,8 @@ int xtc_group_spawn(xtc_group_t* group, void (*fn)(void*), void* arg, void (*on_
   return spawn_child(group, fn, nullptr, arg, 0, on_end);
 }
 
-int xtc_group_spawn_copy(xtc_group_t* group, void (*fn)(void*), const void* data, size_t size) {
+[[gnu::flatten]] int xtc_group_spawn_copy(xtc_group_t* group, void (*fn)(void*), const void* data,
+                                          size_t size) {
   if (size > largest_copy) return XTC_E_RANGE;
   return data != nullptr ? spawn_child(group, fn, nullptr, data, size, nullptr) : XTC_E_INVAL;
 }
@@ -339,7 +340,7 @@ int xtc_group_spawn_step(xtc_group_t* group, xtc_task_fn step, void* user, void 
   return spawn_child(group, nullptr, step, user, 0, on_end);
 }
 
-int xtc_group_wait(xtc_group_t* group, int64_t timeout) {
+[[gnu::flatten]] int xtc_group_wait(xtc_group_t* group, int64_t timeout) {
   return group != nullptr ? wait_inline<GroupWait>(timeout, object_in<Group>(group)) : XTC_E_INVAL;
 }
 

@@ -10,16 +10,12 @@
 namespace xtc::core {
 namespace {
 
-[[gnu::always_inline]] inline void end_joins(Task& task, WakeList& wakes) {
-  while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
-    wakes.add(*wait, static_cast<JoinWait*>(wait)->take_end(&task));
-  }
-}
-
 [[gnu::noinline]] void end_watched_joins(Loop& loop, Task& task) {
   WakeList wakes;
   const std::lock_guard lock(loop.inbox());
-  end_joins(task, wakes);
+  while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
+    wakes.add(*wait, static_cast<JoinWait*>(wait)->take_end(&task));
+  }
   WaitQueue(task.joiners).forget_leaving();
 }
 
@@ -29,8 +25,11 @@ void tell_joiners(Loop& loop, Task& task) {
   if (task.is_watched) [[unlikely]] {
     return end_watched_joins(loop, task);
   }
-  WakeList wakes;
-  end_joins(task, wakes);
+  // All are of this loop, and so are woken with no lock.
+  while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
+    wait->status = static_cast<JoinWait*>(wait)->take_end(&task);
+    wait->waiter->wake_as_owner();
+  }
 }
 
 [[gnu::noinline]] int JoinWait::attempt_remotely(bool /*will_wait*/) {
@@ -130,11 +129,13 @@ int xtc_await(xtc_task_t* task, intptr_t* result) {
     const int status = wait_for<JoinWait>(0, target, JoinWait::for_result, result);
     return status == XTC_E_AGAIN || status == XTC_E_DEADLK ? XTC_E_INVAL : status;
   }
-  const Task* local = find_local(target);
-  if (local != nullptr && local->state == Task::State::ended && may_try_first(-1)) {
-    return JoinWait(target, JoinWait::for_result, result).take_end(local);
+  Task* local = find_local(target);
+  if (local == nullptr || !may_try_first()) [[unlikely]] {
+    return wait_for<JoinWait>(-1, target, JoinWait::for_result, result);
   }
-  return wait_for<JoinWait>(-1, target, JoinWait::for_result, result);
+  const int status = JoinWait(target, JoinWait::for_result, result).attempt_on(*local);
+  if (status != Wait::pending) return status;
+  return wait_after_attempt<JoinWait>(-1, target, JoinWait::for_result, result, local);
 }
 
 xtc_case_t xtc_on_end(xtc_task_t* task) {

@@ -16,17 +16,18 @@ class JoinWait final : public Wait, RemoteCall {
     for_drop,    // the same, and a stale handle counts as ended
   };
 
-  JoinWait(Handle target, Purpose purpose, std::intptr_t* out)
-      : target_(target), out_(out), purpose_(purpose) {}
+  // `local` is the task, if the caller has just found it on its own loop.
+  JoinWait(Handle target, Purpose purpose, std::intptr_t* out, Task* local = nullptr)
+      : target_(target), out_(out), local_(local), purpose_(purpose) {}
 
   [[gnu::always_inline]] int attempt(bool will_wait) override {
     local_ = find_local(target_);
-    if (local_ == nullptr) [[unlikely]] {
-      return attempt_remotely(will_wait);
-    }
-    if (local_->state == Task::State::ended) return take_end(local_);
-    if (local_ == current_task()) return XTC_E_DEADLK;
-    return local_->handle_kept || !is_stale_for_user(target_) ? pending : take_end(nullptr);
+    return local_ != nullptr ? attempt_on(*local_) : attempt_remotely(will_wait);
+  }
+  [[gnu::always_inline]] int attempt_on(const Task& local) {
+    if (local.state == Task::State::ended) return take_end(&local);
+    if (&local == current_task()) return XTC_E_DEADLK;
+    return local.handle_kept || !is_stale_for_user(target_) ? pending : take_end(nullptr);
   }
 
   [[gnu::always_inline]] int enlist() override {
@@ -64,7 +65,7 @@ class JoinWait final : public Wait, RemoteCall {
 
   Handle target_;
   std::intptr_t* out_;
-  Task* local_ = nullptr;
+  Task* local_;
   Inbox* posted_to_ = nullptr;
   std::intptr_t result_ = 0;
   Purpose purpose_;

@@ -36,47 +36,65 @@ void give_way(Loop& loop);
 
 template <class W>
 [[gnu::always_inline]] inline int wait_in_fiber(Loop& loop, Task& self, W& wait,
-                                                std::int64_t timeout) {
+                                                std::int64_t timeout, bool has_tried = false) {
+  const auto is_interrupted = [&]()
+                                  __attribute__((always_inline)) { return interrupt_is_due(self); };
   Waiter waiter(loop, &self, timeout);
-  for (;;) {
-    const int status = waiter.advance(wait, [&] { return interrupt_is_due(self); });
-    if (status != Wait::pending) return status;
-    park(loop, self, waiter);
-    suspend(loop, self);
-    if (self.timer_is_set()) loop.timers.queue.remove(self);
+  for (;; has_tried = false) {
+    int status = waiter.begin(wait, is_interrupted, has_tried);
+    while (status == Wait::pending) {
+      park(loop, self, waiter);
+      suspend(loop, self);
+      if (self.timer_is_set()) loop.timers.queue.remove(self);
+      status = waiter.resume(wait, is_interrupted);
+    }
+    if (status != Wait::retry) return status;
   }
+}
+
+// The rest of a fiber's call that waits for W(arguments...). The wait is gone before an interrupt
+// starts to unwind, however far that gets.
+template <class W, bool has_tried, class... Arguments>
+[[gnu::always_inline]] inline int finish_in_fiber(Loop& loop, Task& self, std::int64_t timeout,
+                                                  Arguments... arguments) {
+  return waiting_call(loop, [&]() __attribute__((always_inline)) {
+    int status = XTC_OK;
+    {
+      W wait(arguments...);
+      status = wait_in_fiber(loop, self, wait, timeout, has_tried);
+    }
+    if (status == Wait::interrupted) unwind(&self);
+    return status;
+  });
 }
 
 // For all other callers. A step task or a timer's callback may only try.
 int wait_outside_fiber(Wait& wait, std::int64_t timeout);
 int wait_in_thread(ThreadParker& parker, Wait& wait, std::int64_t timeout);
 
-// The whole of a call that waits for W(arguments...), from any kind of caller. The wait is gone
-// before an interrupt starts to unwind, however far that gets.
+template <class W, class... Arguments>
+[[gnu::noinline]] int finish_outside_fiber(std::int64_t timeout, Arguments... arguments) {
+  int status = XTC_OK;
+  {
+    W wait(arguments...);
+    status = wait_outside_fiber(wait, timeout);
+  }
+  if (status == Wait::interrupted) unwind(nullptr);
+  return status;
+}
+
+// The whole of a call that waits for W(arguments...), from any kind of caller.
 template <class W, class... Arguments>
 [[gnu::always_inline]] inline int wait_inline(std::int64_t timeout, Arguments... arguments) {
   Task* const self = current_fiber();
   if (self == nullptr) [[unlikely]] {
-    const int status = [&]() __attribute__((noinline)) {
-      W wait(arguments...);
-      return wait_outside_fiber(wait, timeout);
-    }();
-    if (status == Wait::interrupted) unwind(nullptr);
-    return status;
+    return finish_outside_fiber<W>(timeout, arguments...);
   }
   Loop& loop = *current_loop();
   if (timeout != 0 && !loop.turns.spend(W::cost)) [[unlikely]] {
     give_way(loop);
   }
-  return waiting_call(loop, [&]() __attribute__((always_inline)) {
-    int status = XTC_OK;
-    {
-      W wait(arguments...);
-      status = wait_in_fiber(loop, *self, wait, timeout);
-    }
-    if (status == Wait::interrupted) unwind(self);
-    return status;
-  });
+  return finish_in_fiber<W, false>(loop, *self, timeout, arguments...);
 }
 
 template <class W, class... Arguments>
@@ -84,28 +102,34 @@ template <class W, class... Arguments>
   return wait_inline<W>(timeout, arguments...);
 }
 
-// Whether a call may try its operation before it goes to wait_for, which is the usual thing.
-[[gnu::always_inline]] inline bool may_try_first(std::int64_t timeout) {
+template <class W, class... Arguments>
+[[gnu::noinline, gnu::flatten]] int wait_after_attempt(std::int64_t timeout,
+                                                       Arguments... arguments) {
+  return finish_in_fiber<W, true>(*current_loop(), *current_loop()->current, timeout, arguments...);
+}
+
+// Whether the caller is a fiber that has nothing to attend to before it tries its operation.
+[[gnu::always_inline]] inline bool may_try_first() {
   Loop* const loop = current_loop();
-  if (timeout == 0) return true;
-  if (loop == nullptr) return plain_thread.extras.deadline == nullptr;
-  const Task* const task = loop->current;
-  return task != nullptr && task->is_fiber() && !task->may_be_interrupted() &&
-         loop->turns.spend(Turns::wait_in_memory);
+  const Task* const task = current_fiber();
+  return task != nullptr && !task->may_be_interrupted() && loop->turns.spend(Turns::wait_in_memory);
 }
 
 // wait_for, with attempt() as its short cut.
 template <class W, class Attempt, class... Arguments>
 [[gnu::always_inline]] inline int try_or_wait(std::int64_t timeout, Attempt attempt,
                                               Arguments... arguments) {
-  if (may_try_first(timeout)) [[likely]] {
-    const int status = attempt();
-    if (status != Wait::pending) [[likely]] {
-      return status;
-    }
-    if (timeout == 0) return XTC_E_AGAIN;
+  const bool is_plain_fiber = timeout != 0 && may_try_first();
+  if (!is_plain_fiber && timeout != 0 &&
+      (current_loop() != nullptr || plain_thread.extras.deadline != nullptr)) [[unlikely]] {
+    return wait_for<W>(timeout, arguments...);
   }
-  return wait_for<W>(timeout, arguments...);
+  const int status = attempt();
+  if (status != Wait::pending) [[likely]] {
+    return status;
+  }
+  if (is_plain_fiber) return wait_after_attempt<W>(timeout, arguments...);
+  return timeout == 0 ? XTC_E_AGAIN : wait_for<W>(timeout, arguments...);
 }
 
 }  // namespace xtc::core

@@ -13,7 +13,7 @@ class WaitQueue {
 
   bool empty() const { return waits_.empty(); }
 
-  void push(Wait& wait) {
+  [[gnu::always_inline]] void push(Wait& wait) {
     wait.link_.store(Wait::queued, std::memory_order_relaxed);
     waits_.push(wait);
   }
@@ -27,7 +27,9 @@ class WaitQueue {
       if (!passes(*wait)) break;
       if (!begin_claim(*wait)) continue;
       waits_.remove(*wait);
-      if (wait->waiter->claim(*wait)) return wait;
+      if (wait->waiter->claim(*wait)) [[likely]] {
+        return wait;
+      }
       wait->link_.store(Wait::out, std::memory_order_release);
     }
     return nullptr;
@@ -69,7 +71,8 @@ class WaitQueue {
 
  private:
   [[gnu::always_inline]] static bool begin_claim(Wait& wait) {
-    if (const Loop* loop = wait.waiter->loop(); loop != nullptr && loop == current_loop()) {
+    if (const Loop* loop = wait.waiter->loop(); loop != nullptr && loop == current_loop())
+        [[likely]] {
       wait.link_.store(Wait::being_claimed, std::memory_order_relaxed);
       return true;
     }
@@ -92,6 +95,7 @@ class WaitQueue {
 class SourceGuard : BiasedLock::Guard {
  public:
   [[gnu::always_inline]] explicit SourceGuard(BiasedLock& lock) : Guard(lock, current_loop()) {}
+  [[gnu::always_inline]] ~SourceGuard() = default;
 };
 
 // A wait that stands in a WaitQueue. `Derived` has
@@ -112,7 +116,9 @@ class QueuedWait : public Wait {
   }
 
   [[gnu::always_inline]] void withdraw() final {
-    if (WaitQueue::begin_withdrawal(*this)) leave();
+    if (WaitQueue::begin_withdrawal(*this)) [[unlikely]] {
+      leave();
+    }
   }
 
   void on_leaving(WakeList&) {}

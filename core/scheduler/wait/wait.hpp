@@ -2,8 +2,8 @@
 //
 // A Wait is one thing to wait for, and a kind of wait is one class derived from it. Its source
 // keeps it in a list. A Waiter is the one who waits: a fiber, a step task or a thread.
-// Waiter::advance is the only protocol between the two, and callers differ only in how they park
-// between its steps.
+// Its begin and resume are the only protocol between the two, and callers differ only in how they
+// park in between.
 //
 // A source that can end a wait first claims its waiter. Whoever loses that race, to another source
 // or to a timeout or a cancel, hands nothing over. So nothing is lost or doubled.
@@ -90,9 +90,20 @@ class Waiter : RemoteCall {
   Waiter& operator=(const Waiter&) = delete;
   ~Waiter() { assert(!is_enlisted_); }
 
-  // For the caller. Wait::pending means: park until is_woken() or wake_time(), and call again.
+  // For the caller. Wait::pending means: park until is_woken() or wake_time(), and then resume.
+  // Wait::retry means: begin again. If it `has_tried` just now, the first attempt is left out.
   template <class W, class IsInterrupted>
-  int advance(W& wait, IsInterrupted is_interrupted);
+  int begin(W& wait, IsInterrupted is_interrupted, bool has_tried = false);
+  template <class W, class IsInterrupted>
+  int resume(W& wait, IsInterrupted is_interrupted);
+  // Whichever of the two is due, for as long as that gives Wait::retry.
+  template <class IsInterrupted>
+  int advance(Wait& wait, IsInterrupted is_interrupted) {
+    int status = Wait::retry;
+    while (status == Wait::retry)
+      status = is_enlisted_ ? resume(wait, is_interrupted) : begin(wait, is_interrupted);
+    return status;
+  }
   // Ends a wait that is enlisted. Gives its result if it has one, or else Wait::retry.
   template <class W>
   int conclude(W& wait);
@@ -140,8 +151,11 @@ class Waiter : RemoteCall {
       if (loop_ != nullptr) loop_->signal(Inbox::nudge);
       return;
     }
-    task_->was_woken = true;
-    loop_->unpark(*task_);
+    if (task_->state != Task::State::parked) [[unlikely]] {
+      task_->was_woken = true;
+    } else {
+      loop_->unpark(*task_);
+    }
   }
   // It is about to leave, so sources pass it by.
   void give_up() { has_given_up_.store(true, std::memory_order_relaxed); }
@@ -223,38 +237,49 @@ template <class W>
 }
 
 template <class W, class IsInterrupted>
-[[gnu::always_inline]] inline int Waiter::advance(W& wait, IsInterrupted is_interrupted) {
-  for (;;) {
-    if (is_enlisted_) {
-      is_interruptible_ = is_woken() || wait.may_withdraw();
-      if (!is_interruptible_) {
-        wake_time_ = never;
-        return Wait::pending;
-      }
-      if (const int status = conclude(wait); status != Wait::retry) {
-        const bool stands = winner() != nullptr && winner()->hands_over;
-        return stands || !is_interrupted() ? status : Wait::interrupted;
-      }
-      winner_.store(nullptr, std::memory_order_relaxed);
-      is_woken_.store(false, std::memory_order_relaxed);
-      has_given_up_.store(false, std::memory_order_relaxed);
+[[gnu::always_inline]] inline int Waiter::begin(W& wait, IsInterrupted is_interrupted,
+                                                bool has_tried) {
+  wait.waiter = this;
+  if (!has_tried) {
+    if (timeout_ != 0 && is_interrupted()) [[unlikely]] {
+      return Wait::interrupted;
     }
-    if (timeout_ != 0 && is_interrupted()) return Wait::interrupted;
-
-    const bool will_wait = timeout_ != 0 && (deadline_ == never || now() < deadline_);
-    wait.waiter = this;
-    int status = wait.attempt(will_wait);
-    if (status != Wait::pending) return status;
+    const bool will_wait =
+        timeout_ < 0 || (timeout_ != 0 && (deadline_ == never || now() < deadline_));
+    if (const int status = wait.attempt(will_wait); status != Wait::pending) return status;
     if (!will_wait) return XTC_E_AGAIN;
-
-    if (timeout_ > 0 && deadline_ == never) deadline_ = finite_deadline_after(timeout_);
-    wake_time_ = deadline_;
-    is_enlisted_ = true;
-    status = wait.enlist();
-    if (is_open_ && loop_ != nullptr) ++loop_->counts.open_waits;
-    if (status == Wait::pending) return status;
-    if (status != Wait::retry) failure_ = static_cast<std::int8_t>(status);
   }
+
+  if (timeout_ > 0 && deadline_ == never) deadline_ = finite_deadline_after(timeout_);
+  wake_time_ = deadline_;
+  is_enlisted_ = true;
+  const int status = wait.enlist();
+  if (is_open_ && loop_ != nullptr) ++loop_->counts.open_waits;
+  if (status == Wait::pending) [[likely]] {
+    return status;
+  }
+  if (status != Wait::retry) failure_ = static_cast<std::int8_t>(status);
+  return resume(wait, is_interrupted);
+}
+
+template <class W, class IsInterrupted>
+[[gnu::always_inline]] inline int Waiter::resume(W& wait, IsInterrupted is_interrupted) {
+  if (!is_woken() && !wait.may_withdraw()) {
+    is_interruptible_ = false;
+    wake_time_ = never;
+    return Wait::pending;
+  }
+  if (const int status = conclude(wait); status != Wait::retry) {
+    if (!is_interrupted()) [[likely]] {
+      return status;
+    }
+    return winner() != nullptr && winner()->hands_over ? status : Wait::interrupted;
+  }
+  winner_.store(nullptr, std::memory_order_relaxed);
+  is_woken_.store(false, std::memory_order_relaxed);
+  has_given_up_.store(false, std::memory_order_relaxed);
+  is_interruptible_ = true;
+  return Wait::retry;
 }
 
 }  // namespace xtc::core
