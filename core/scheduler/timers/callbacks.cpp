@@ -4,6 +4,7 @@
 
 #include "core/base/lifetime.hpp"
 #include "core/scheduler/remote/routing.hpp"
+#include "core/scheduler/wait/children.hpp"
 
 namespace xtc::core {
 namespace {
@@ -11,9 +12,18 @@ namespace {
 // The loops whose callbacks are running on this thread, innermost first.
 struct Firing {
   const Inbox* inbox;
-  const Firing* outer;
+  Firing* outer;
 };
-constinit thread_local const Firing* firing = nullptr;
+constinit thread_local Firing* firing = nullptr;
+
+// One on a carrier need not end before those that began after it.
+void forget(const Firing& ended) {
+  for (Firing** link = &firing; *link != nullptr; link = &(*link)->outer) {
+    if (*link != &ended) continue;
+    *link = ended.outer;
+    return;
+  }
+}
 
 bool is_cancelled(const Callback& callback) {
   return CallbackPool::slot_of(callback).requests(CallbackPool::handle_of(callback)) != 0;
@@ -29,10 +39,10 @@ bool begin_firing(Loop& loop, const Callback& callback) {
 
 void fire(Loop& loop, Callback& callback) {
   if (begin_firing(loop, callback)) {
-    const Firing here{&loop.inbox(), firing};
+    Firing here{&loop.inbox(), firing};
     firing = &here;
     call_contained("a timer's callback", [&] { callback.function(callback.user); });
-    firing = here.outer;
+    forget(here);
     sanitizers::release(&CallbackPool::slot_of(callback));
   }
   loop.timers.callbacks.destroy(callback);
@@ -108,7 +118,11 @@ void fire_timers(Loop& loop, bool with_callbacks) {
       loop.unpark(static_cast<Task&>(*due));
       loop.timers.woken_sleepers_end = loop.ready.end_position();
     } else if (with_callbacks) {
-      fire(loop, static_cast<Callback&>(*due));
+      const auto run = [](void* callback) {
+        fire(*current_loop(), *static_cast<Callback*>(callback));
+      };
+      auto* callback = static_cast<Callback*>(due);
+      if (loop.thread.nested_runs == 0 || !call_on_carrier(loop, run, callback)) run(callback);
       if (loop.inbox().is_raised(Inbox::stop)) return;
     } else {
       [[maybe_unused]] const bool had_room = queue.add(*due, time + moment);

@@ -1,8 +1,8 @@
 // A step task cannot be suspended in a call, so its destructors run the loop from within.
 //
 // Whatever waits above it on that stack keeps it from going on. That is harmless for the child that
-// it waits for. Any other step task might be its owner, so those run on carriers: fibers that lend
-// their stacks, and can be suspended.
+// it waits for. Any other step task, or a timer's callback, might be its owner, so those run on
+// carriers: fibers that lend their stacks, and can be suspended.
 #include "core/scheduler/wait/children.hpp"
 
 #include <cstdio>
@@ -62,22 +62,27 @@ Task* make_carrier(Loop& loop, xtc_coro_fn body, void* argument) {
   return carrier;
 }
 
-std::intptr_t carry_step(void* step) {
+struct CarriedCall {
+  void (*body)(void*);
+  void* argument;
+};
+
+std::intptr_t carry(void* description) {
+  const CarriedCall call = *static_cast<CarriedCall*>(description);
   Loop& loop = *current_loop();
   Task& self = *loop.current;
   self.holds = 1;
   self.cancel_requested = true;  // so that a run for clean-up alone resumes it too
   const Nesting out_of_the_way(loop, nullptr);
   loop.thread.carrier = &self;
-  loop.current = static_cast<Task*>(step);
-  run_step(loop, *loop.current);
+  call.body(call.argument);
   loop.thread.carrier = nullptr;
   return 0;
 }
 
-// The carrier takes the step task's place, and waits as the fiber that it is.
+// The carrier takes the caller's place, and waits as the fiber that it is.
 int wait_in_carrier(Loop& loop, Wait& wait) {
-  const Nesting step(loop, nullptr);
+  const Nesting caller(loop, nullptr);
   Task& carrier = *std::exchange(loop.thread.carrier, nullptr);
   carrier.state = Task::State::runnable;
   loop.ready.push_front(carrier);
@@ -171,10 +176,21 @@ int wait_for_children(Wait& wait, Inbox& root) {
 void run_nested_step(Loop& loop, Task& step, const Waiter& waiter) {
   const bool is_awaited = waiter.kind() == WaitKind::dropped_task &&
                           static_cast<Handle>(waiter.subject()) == TaskPool::handle_of(step);
-  Task* carrier = is_awaited ? nullptr : make_carrier(loop, carry_step, &step);
-  if (carrier == nullptr) return run_step(loop, step);
-  loop.current = carrier;
-  resume_fiber(loop, *carrier);
+  const auto run = [](void* task) {
+    Loop& own = *current_loop();
+    own.current = static_cast<Task*>(task);
+    run_step(own, *own.current);
+  };
+  if (is_awaited || !call_on_carrier(loop, run, &step)) run(&step);
+}
+
+bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument) {
+  CarriedCall call{body, argument};
+  loop.current = make_carrier(loop, carry, &call);
+  if (loop.current == nullptr) return false;
+  resume_fiber(loop, *loop.current);
+  loop.current = nullptr;
+  return true;
 }
 
 void hasten(Handle child) {

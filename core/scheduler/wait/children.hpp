@@ -14,6 +14,9 @@ int wait_for_children(Wait& wait, Inbox& root);
 // Has the turn of the step task at the front of the queue, in a nested run for `waiter`.
 void run_nested_step(Loop& loop, Task& step, const Waiter& waiter);
 
+// In a nested run, calls body(argument) where it can be suspended. False if there is no stack.
+bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument);
+
 // In a step task or a timer's callback, makes a cancelled task of the same loop the next to run.
 void hasten(Handle child);
 

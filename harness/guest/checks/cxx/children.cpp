@@ -97,6 +97,19 @@ CHECK("stackless/drop-while-dropping", "A parent waits for a child that is waiti
   const Loop loop;
   loop.spawn(own_and_drop_meanwhile(loop)).get();
   loop.spawn(own_and_drop_meanwhile(other)).get();
+
+  stage("when a timer's callback is the parent");
+  static Task<> child;
+  static int dropped = 0;
+  static Timer timer;
+  child = loop.spawn(own_slow_child(loop, dropped, [] {
+    timer = this_loop().after(0s, [] {
+      child = {};
+      REQUIRE_EQ(dropped++, 1);
+    });
+  }));
+  loop.run();
+  REQUIRE_EQ(dropped, 2);
 }
 
 Stackless<> own_a_child_that_awaits_me(LoopRef loop, int& status) {

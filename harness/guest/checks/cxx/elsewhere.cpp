@@ -53,15 +53,17 @@ CHECK("loop/inbox-overflows", "No request is lost when a stalled loop gets hundr
 CHECK("loop/timer-dropped-elsewhere",
       "Once a Timer is gone, on any thread, its call is not running") {
   Loop loop;
-  std::atomic<bool> has_begun{false}, has_ended{false};
+  std::atomic<bool> has_begun{false}, is_cancelling{false}, has_ended{false};
   Timer distant = loop.after(1h, [] {});
   Timer firing = loop.after(0s, [&] {
     has_begun = true;
+    wait_for(is_cancelling);
     xtc_sleep_ns(2 * millisecond);
     has_ended = true;
   });
   const Thread runner([&] { loop.run(); });
   wait_for(has_begun);
+  is_cancelling = true;
   firing.cancel();
   REQUIRE(has_ended);
   distant.cancel();  // which lets the run end

@@ -80,19 +80,22 @@ CHECK("stackless/ready-waits-give-way", "A coroutine whose wait is always ready 
 
 CHECK("fiber/swallowed-cancel-gives-way", "A fiber that swallows every cancel starves nothing") {
   in_fiber([] {
-    bool may_end = false;
-    const Task<> stubborn = spawn([&] {
-      while (!may_end) {
-        try {
-          sleep_for(1h);
-        } catch (...) {
+    for (const Timeout timeout : {forever, Timeout(0s)}) {
+      static bool may_end;
+      may_end = false;
+      const Pid stubborn = spawn_process(this_loop(), [timeout] {
+        xtc_cancel(xtc_task_current());
+        while (!may_end) {
+          try {
+            receive(timeout);
+          } catch (...) {
+          }
         }
-      }
-    });
-    yield();
-    stubborn.cancel();
-    sleep_for(300us);
-    may_end = true;
+      });
+      sleep_for(300us);
+      may_end = true;
+      while (xtc_send(stubborn, "", 0) != XTC_E_INVAL) yield();
+    }
   });
 }
 
