@@ -156,7 +156,7 @@ class Dial final : public DescriptorWait {
     if (left_.size() == 1 || waiter->wake_time() == never) return;
     if (move_on_at_ == never) {
       const Deadline start = now();
-      move_on_at_ = start + (waiter->wake_time() - start) / std::ssize(left_);
+      move_on_at_ = start + (waiter->wake_time() - start) / 2;
     }
     waiter->retry_by(move_on_at_);
   }

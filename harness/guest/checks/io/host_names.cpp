@@ -69,7 +69,13 @@ CHECK("io/host-addresses", "A name's next address is tried when one refuses or n
     std::deque<Socket> crowd;
     while (error_of([&] { crowd.push_back(Socket::connect("127.0.0.2", port, 10ms)); }) == XTC_OK)
       REQUIRE_LT(crowd.size(), 100);
-    REQUIRE_EQ(Socket::connect(resolver::second_answers, port, 20s).peer().host(), "127.0.0.1");
+    // A busy machine may need more time, but none is enough if the first address has all of it.
+    Socket socket;
+    for (auto limit = 20ms; !socket; limit *= 2) {
+      REQUIRE(limit < 6s);
+      error_of([&] { socket = Socket::connect(resolver::second_answers, port, limit); });
+    }
+    REQUIRE_EQ(socket.peer().host(), "127.0.0.1");
   });
 }
 

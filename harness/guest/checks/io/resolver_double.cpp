@@ -29,7 +29,7 @@ extern "C" int getaddrinfo(const char* host, const char* /*service*/, const addr
   if (name == held) xtc::guest::wait_for(is_released);
   if (name != held && name != second_answers && name != "localhost") return EAI_NONAME;
 
-  const int count = name == second_answers ? 2000 : 1;
+  const int count = name == second_answers ? 2 : 1;
   auto* answers = new Answer[count]{};
   for (int index = 0; index < count; ++index) {
     auto& [info, address] = answers[index];

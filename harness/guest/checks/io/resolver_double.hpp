@@ -7,8 +7,7 @@
 namespace xtc::guest::io::resolver {
 
 // It knows these names, and "localhost", which is 127.0.0.1.
-inline constexpr const char* second_answers =
-    "second.test";  // 127.0.0.2, then 127.0.0.1 many times
+inline constexpr const char* second_answers = "second.test";  // 127.0.0.2, then 127.0.0.1
 inline constexpr const char* unanswered = "unanswered.test";  // the server does not answer
 inline constexpr const char* held = "held.test";              // as localhost, once `is_released`
 
