@@ -198,6 +198,8 @@ fs::path SwitchBuild::link(const fs::path& guest_folder) const {
   }
   fs::path guest = tools_.work / ("xtc-guest" + target_.program_suffix());
   if (!target_.windows) words.emplace_back("-no-pie");
+  // zig would drop the marks of the compiled code, to which no symbol refers.
+  if (target_.uses_zig()) words.emplace_back("-Wl,--no-gc-sections");
   append(words, tools_.inputs.ldflags);
   append(words, {"-o", guest});
   tools_.run(words, "the switch does not link");
