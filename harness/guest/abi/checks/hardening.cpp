@@ -119,6 +119,10 @@ void warn_of_executable_stack(bool is_executable) {
   if (!asking.empty() || (is_executable && silent.empty())) {
     warn((asking.empty() ? "an object" : asking) + " asks for an executable stack" + advice);
   }
+#if defined(__loongarch__) && defined(__clang__)
+  if (asking.empty() && silent.empty() && !is_executable)
+    skip("zig overrides a source's stack note");
+#endif
 }
 
 }  // namespace
