@@ -38,6 +38,8 @@ void barrier_on_every_core() {}
 
 }  // namespace
 
+void BiasedLock::barrier() { barrier_on_every_core(); }
+
 void BiasedLock::prepare() {
   // ThreadSanitizer knows nothing of the barrier.
   static const bool is_registered = !sanitizers::thread() && register_for_barriers();

@@ -40,10 +40,12 @@ class BiasedLock {
 
   // Asks the system for the barrier. That is slow once the process has several threads.
   static void prepare();
+  static bool has_barrier() { return has_barrier_.load(std::memory_order_relaxed); }
+  static void barrier();
 
   // For a new lock, which nobody else can reach yet.
   void favour(const void* user) {
-    if (!has_barrier_.load(std::memory_order_relaxed)) return;
+    if (!has_barrier()) return;
     candidate_ = user;
     has_favoured_ = true;
     favoured_.store(user, std::memory_order_relaxed);

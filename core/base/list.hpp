@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cassert>
+#include <utility>
 
 namespace xtc::core {
 
@@ -38,10 +39,14 @@ class List {
 
   void remove(Node& item) {
     assert(item.linked());
-    item.previous_->next_ = item.next_;
-    item.next_->previous_ = item.previous_;
-    if (first_ == &item) first_ = item.next_ == &item ? nullptr : item.next_;
-    item.next_ = nullptr;
+    Node* const next = std::exchange(item.next_, nullptr);
+    if (next == &item) {
+      first_ = nullptr;
+      return;
+    }
+    item.previous_->next_ = next;
+    next->previous_ = item.previous_;
+    if (first_ == &item) first_ = next;
   }
 
   T& pop() {

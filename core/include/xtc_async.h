@@ -36,6 +36,12 @@ XTC_API int xtc_task_done(xtc_task_t* task);
 /* Gives up the handle. A task that has not ended runs on. */
 XTC_API int xtc_task_release(xtc_task_t* task);
 
+/* For the C++ API. Unless the task is of the caller's loop, xtc_task_fence has every thread run a
+ * memory barrier. It needs a task that was spawned where xtc_loop_has_fence gave 1, which it does
+ * for the running loop if the system can do that. */
+XTC_API int xtc_loop_has_fence(const xtc_loop_t* loop);
+XTC_API void xtc_task_fence(xtc_task_t* task);
+
 /* Goes to the back of the run queue. Does nothing outside a fiber. */
 XTC_API void xtc_yield(void);
 

@@ -73,10 +73,7 @@ class HandlePool {
   static SlotType& slot_of(const T& object) {
     return chunk_at(object.index).slots[object.index % chunk_size];
   }
-  static Handle handle_of(const T& object) {
-    return static_cast<Handle>(std::uintptr_t{slot_of(object).generation()} << index_bits |
-                               object.index);
-  }
+  static Handle handle_of(const T& object) { return make_handle(slot_of(object), object.index); }
 
   // The object, if the handle is current and `owner` has it.
   static T* find(Handle handle, const Owner& owner) {
@@ -90,7 +87,13 @@ class HandlePool {
     return &chunk->objects[index % chunk_size];
   }
 
-  [[gnu::always_inline]] T* create(Owner& owner) {
+  T* create(Owner& owner) {
+    Handle unused{};
+    return create(owner, unused);
+  }
+
+  // Quicker than handle_of, which has to find the chunk again.
+  [[gnu::always_inline]] T* create(Owner& owner, Handle& handle) {
     if (open_ == nullptr && !grow()) return nullptr;
     Chunk& chunk = *open_;
     const unsigned position = chunk.free[--chunk.free_count];
@@ -98,6 +101,7 @@ class HandlePool {
     demand_.rise();
     // Nobody has the handle yet. Coming first lets the caller's stores replace the constructor's.
     const std::uint32_t index = chunk.first_index + position;
+    handle = make_handle(chunk.slots[position], index);
     chunk.slots[position].owner.store(&owner, std::memory_order_release);
     T* object = new (&chunk.objects[position]) T;
     object->index = index;
@@ -163,6 +167,9 @@ class HandlePool {
     }
   };
 
+  static Handle make_handle(const SlotType& slot, std::uint32_t index) {
+    return static_cast<Handle>(std::uintptr_t{slot.generation()} << index_bits | index);
+  }
   static std::uint32_t index_of(Handle handle) {
     return static_cast<std::uintptr_t>(handle) & ((1U << index_bits) - 1);
   }

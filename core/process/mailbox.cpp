@@ -111,6 +111,43 @@ class ReceiveWait final : public MailWait<ReceiveWait> {
   std::size_t* size_;
 };
 
+// The commonest receive: of any message, from an empty mailbox.
+class NextMessageWait final : public QueuedWait<NextMessageWait> {
+ public:
+  NextMessageWait(Process* process, void** out, std::size_t* size)
+      : process_(*process), out_(out), size_(size) {}
+  ~NextMessageWait() override {
+    Message* message = std::exchange(process_.mailbox.taken, nullptr);
+    if (message == nullptr) return;
+    if (interrupt_is_due(*current_task())) {  // which beats the message
+      const SourceGuard guard(lock());
+      process_.mailbox.put_back(*message);
+      return;
+    }
+    *out_ = message->data();
+    if (size_ != nullptr) *size_ = message->size;
+  }
+
+  int attempt(bool /*will_wait*/) override {
+    WakeList wakes;
+    const SourceGuard guard(lock());
+    Mailbox& mailbox = process_.mailbox;
+    if (!is_ready()) return pending;
+    mailbox.taken = mailbox.take(&mailbox.first, wakes);
+    return XTC_OK;
+  }
+
+  BiasedLock& lock() const { return *process_.lock; }
+  List<Wait>& waits() const { return process_.mailbox.takers; }
+  bool is_ready() const { return process_.mailbox.first != nullptr; }
+  void describe() { waiter->describe(WaitKind::message, 0, true); }
+
+ private:
+  Process& process_;
+  void** out_;
+  std::size_t* size_;
+};
+
 class CorrelateWait final : public MailWait<CorrelateWait> {
  public:
   CorrelateWait(std::string_view prefix, std::span<xtc_msg_t> out, int* got)
@@ -157,7 +194,7 @@ bool begin_receiving(std::int64_t timeout) {
 [[gnu::always_inline]] inline Message* Mailbox::take(Message** link, WakeList& wakes) {
   Message* message = std::exchange(*link, (*link)->next);
   if (*link == nullptr) end = link;
-  --size;
+  size.store(count() - 1, std::memory_order_relaxed);
   if (!senders.empty() && has_room()) [[unlikely]] {
     if (auto* sender = static_cast<RoomWait*>(WaitQueue(senders).claim_first())) {
       append(*sender->message.release(), wakes);
@@ -165,6 +202,12 @@ bool begin_receiving(std::int64_t timeout) {
     }
   }
   return message;
+}
+
+void Mailbox::put_back(Message& message) {
+  message.next = std::exchange(first, &message);
+  if (message.next == nullptr) end = &message.next;
+  size.store(count() + 1, std::memory_order_relaxed);
 }
 
 }  // namespace xtc::core
@@ -197,7 +240,13 @@ xtc_case_t xtc_on_room(xtc_pid_t to, const void* data, size_t size) {
 
 [[gnu::flatten]] int xtc_recv(void** out, size_t* size, int64_t timeout) {
   if (!begin_receiving(timeout)) return XTC_E_INVAL;
-  return wait_inline<ReceiveWait>(timeout, xtc_match_fn{}, nullptr, out, size);
+  Process& process = *current_process();
+  const bool must_wait =
+      timeout < 0 && process.mailbox.count() == 0 && !process.is_matching && out != nullptr;
+  if (!must_wait || !may_try_first())
+    return wait_for<ReceiveWait>(timeout, xtc_match_fn{}, nullptr, out, size);
+  return finish_in_fiber<NextMessageWait, true>(*current_loop(), *current_task(), -1, &process, out,
+                                                size);
 }
 
 int xtc_recv_match(xtc_match_fn match, void* user, void** out, size_t* size, int64_t timeout) {

@@ -27,21 +27,31 @@ struct ProcessSlot : Slot<ProcessTable> {
 
 // Senders append to it, and only the process takes from it.
 struct Mailbox {
-  bool has_room() const { return size < capacity; }
+  bool has_room() const { return count() < capacity; }
+
+  // Also without the lock, as a hint.
+  std::uint32_t count() const { return size.load(std::memory_order_relaxed); }
 
   // Whether or not there is room.
   [[gnu::always_inline]] void append(Message& message, WakeList& wakes) {
+    if (Wait* taker = WaitQueue(takers).claim_first()) {
+      taken = &message;
+      return wakes.add(*taker, XTC_OK);
+    }
     *std::exchange(end, &message.next) = &message;
-    ++size;
+    size.store(count() + 1, std::memory_order_relaxed);
     WaitQueue(receivers).end_all(wakes, Wait::retry);
   }
   Message* take(Message** link, WakeList& wakes);
+  void put_back(Message& message);
 
   Message* first = nullptr;
   Message** end = &first;
-  std::uint32_t size = 0;
+  std::atomic<std::uint32_t> size{0};
   std::uint32_t capacity = 0;
-  List<Wait> receivers;
+  List<Wait> receivers;  // woken, to look for themselves
+  List<Wait> takers;     // handed the next message, in `taken`
+  Message* taken = nullptr;
   List<Wait> senders;
 };
 

@@ -204,9 +204,8 @@ bool move_child(Stealable& work, Loop& thief) {
     Handle handle{};
     if (is_local) [[likely]] {
       Task* task = nullptr;
-      if (const int status = create_task(*loop, args_for(child), task); status != XTC_OK)
+      if (const int status = create_task(*loop, args_for(child), task, handle); status != XTC_OK)
         return status;
-      handle = TaskPool::handle_of(*task);
       loop->queue_next(*task);
     } else if (const int status = spawn_elsewhere(group, child, handle); status != XTC_OK) {
       return status;

@@ -59,11 +59,11 @@ class FiberBody {
  public:
   // Hands a new body to spawn_fiber(fn, arg, on_end, out).
   template <class SpawnFiber>
-  static Task<ResultOf<F>> launch(F function, SpawnFiber spawn_fiber) {
+  static Task<ResultOf<F>> launch(F function, bool is_local, SpawnFiber spawn_fiber) {
     OutcomeShare<ResultOf<F>> outcome(&Head::template create<alignof(F)>(sizeof(F)));
     void* body = new (outcome->template body<alignof(F)>()) F(std::move(function));
-    return {*outcome.release(), [&](xtc_task_t** out) { return spawn_fiber(run, body, end, out); },
-            [&] { end(body); }};
+    return {*outcome.release(), is_local,
+            [&](xtc_task_t** out) { return spawn_fiber(run, body, end, out); }, [&] { end(body); }};
   }
 
  private:
@@ -79,7 +79,7 @@ class FiberBody {
   // The captures go when the fiber ends, not when its handle does.
   static void end(void* body) {
     std::destroy_at(static_cast<F*>(body));
-    outcome_of(body).let_go();
+    outcome_of(body).task_lets_go();
   }
 };
 

@@ -30,30 +30,35 @@ class Spawner {
   template <std::invocable F>
   Task<ResultOf<F>> spawn(F function) const {
     require_plain_function<F>();
-    return FiberBody<F>::launch(std::move(function),
+    return FiberBody<F>::launch(std::move(function), is_local(),
                                 [this](auto... rest) { return spawn_fiber(place_, rest...); });
   }
 
   template <class T>
   Task<T> spawn(Stackless<T> coroutine) const {
     return std::move(coroutine).launch(
-        [this](auto... rest) { return spawn_step(place_, rest...); });
+        is_local(), [this](auto... rest) { return spawn_step(place_, rest...); });
   }
 
   template <std::invocable F>
   Task<ResultOf<F>> spawn(const SpawnOptions& options, F function) const {
     require_plain_function<F>();
-    return FiberBody<F>::launch(std::move(function), with(options, spawn_fiber_opts));
+    return FiberBody<F>::launch(std::move(function), is_local(), with(options, spawn_fiber_opts));
   }
 
   template <class T>
   Task<T> spawn(const SpawnOptions& options, Stackless<T> coroutine) const {
-    return std::move(coroutine).launch(with(options, spawn_step_opts));
+    return std::move(coroutine).launch(is_local(), with(options, spawn_step_opts));
   }
 
   Place* native() const noexcept { return place_; }
 
  private:
+  bool is_local() const noexcept {
+    if constexpr (std::same_as<Place, xtc_loop_t>) return xtc_loop_has_fence(place_) != 0;
+    return false;
+  }
+
   template <class Spawn>
   auto with(const SpawnOptions& options, Spawn spawn_opts) const {
     return [this, spawn_opts, opts = xtc_spawn_opts_t{options.name, options.stack_size}](

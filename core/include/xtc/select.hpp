@@ -58,7 +58,7 @@ struct EndCase {
 };
 
 template <class... Clauses>
-class [[nodiscard("it does nothing unless it is awaited")]] Select : public Awaitable {
+class [[nodiscard("it does nothing unless it is awaited")]] Select : public CasesWait {
  public:
   explicit Select(Clauses&... clauses) : clauses_(clauses...) {
     std::size_t position = 0;
@@ -71,7 +71,7 @@ class [[nodiscard("it does nothing unless it is awaited")]] Select : public Awai
     finish(code, chosen);
   }
 
-  bool begin() noexcept { return Awaitable::begin(cases_, count_, timeout_); }
+  bool begin() noexcept { return CasesWait::begin(cases_, count_, timeout_); }
   void await_resume() {
     std::size_t chosen = count_;
     const int code = status(&chosen);

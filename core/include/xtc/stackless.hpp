@@ -136,17 +136,19 @@ struct WithTimeout {
 // It waits for nothing.
 struct Yield {};
 
+// One word, since there may be millions.
 class [[nodiscard("it does nothing unless it is awaited")]] SleepWait : public Awaitable {
  public:
-  explicit SleepWait(Duration duration) noexcept : duration_(duration) {}
+  explicit SleepWait(Duration duration) noexcept : value_(duration.ns()) {}
   // Even a sleep of no time lets the others run.
-  bool begin() noexcept { return duration_.ns() == 0 || Awaitable::begin(nullptr, 0, duration_); }
-  void await_resume() const {
-    if (duration_.ns() != 0) check_in_time(status());
+  bool begin() noexcept {
+    if (value_ != 0) value_ = xtc_task_wait(nullptr, 0, value_);
+    return value_ >= 0;
   }
+  void await_resume() const { check(static_cast<int>(value_)); }
 
  private:
-  Duration duration_;
+  std::int64_t value_;  // the duration, and then how the wait began
 };
 
 template <class T>
@@ -163,14 +165,14 @@ class DelayedValue final : public SleepWait {
 };
 
 template <class T>
-class TaskWait final : public Awaitable {
+class TaskWait final : public CasesWait {
  public:
   explicit TaskWait(Task<T>& task) noexcept : task_(&task) {}
   bool begin() noexcept {
     // One that has ended may have outlived its loop, and its handle with it.
     if (task_->done()) return xtc_task_must_give_way() != 0;
     const xtc_case_t end = xtc_on_end(task_->native());
-    return Awaitable::begin(&end, 1, forever);
+    return CasesWait::begin(&end, 1, forever);
   }
   T await_resume() {
     const int code = status();
@@ -261,9 +263,10 @@ class [[nodiscard("a coroutine runs only once it is spawned or awaited")]] Stack
 
   // For `spawn`: hands the frame to spawn_step(step, user, on_end, out).
   template <class SpawnStep>
-  Task<T> launch(SpawnStep spawn_step) && {
+  Task<T> launch(bool is_local, SpawnStep spawn_step) && {
     void* frame = with_outcome();
-    return {outcome_of(frame), [&](xtc_task_t** out) { return spawn_step(step, frame, end, out); },
+    return {outcome_of(frame), is_local,
+            [&](xtc_task_t** out) { return spawn_step(step, frame, end, out); },
             [&] { end(frame); }};
   }
 
@@ -313,7 +316,7 @@ class [[nodiscard("a coroutine runs only once it is spawned or awaited")]] Stack
     detail::Outcome<T>& outcome = outcome_of(address);
     detail::Call::drop_all(frame.promise());
     frame.destroy();
-    outcome.let_go();
+    outcome.task_lets_go();
   }
 
   Frame frame_;
@@ -324,7 +327,10 @@ namespace co {
 
 [[nodiscard]] inline detail::Yield yield() { return {}; }
 
-inline detail::SleepWait sleep_for(Duration duration) { return detail::SleepWait(duration); }
+// Converted here, since g++ keeps every temporary of a co_await in the frame.
+detail::SleepWait sleep_for(const std::convertible_to<Duration> auto& duration) {
+  return detail::SleepWait(duration);
+}
 
 // Gives `value` once `delay` has passed.
 template <class T>

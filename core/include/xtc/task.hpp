@@ -32,8 +32,9 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   Task() = default;
   // For `spawn`. spawn(&handle) starts a task that has the outcome's first share; if it fails,
   // abandon() lets go of that share.
-  Task(detail::Outcome<T>& outcome, auto spawn, auto abandon) : outcome_(&outcome) {
+  Task(detail::Outcome<T>& outcome, bool is_local, auto spawn, auto abandon) : outcome_(&outcome) {
     outcome.share();
+    if (is_local) outcome.favour_task();
     xtc_task_t* handle = nullptr;  // not the member, which could then not stay in a register
     const int code = spawn(&handle);
     handle_ = handle;
@@ -75,7 +76,10 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   bool cancelled() const noexcept { return xtc_cancelled(handle_) == 1; }
 
   void detach() noexcept {
-    if (handle_ != nullptr) xtc_task_release(std::exchange(handle_, nullptr));
+    if (outcome_) {
+      outcome_->end_favour(handle_);
+      xtc_task_release(std::exchange(handle_, nullptr));
+    }
     outcome_.reset();
   }
 

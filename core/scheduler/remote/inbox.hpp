@@ -34,7 +34,8 @@ struct Request {
   std::uintptr_t subject;
 };
 
-class Inbox {
+class Inbox {  // NOLINT(clang-analyzer-optin.performance.Padding): the signals have a line of their
+               // own
  public:
   enum Signal : unsigned { work = 1, stop = 2, pause = 4, nudge = 8 };
 

@@ -104,6 +104,14 @@ int xtc_task_spawn_opts(xtc_loop_t* loop, xtc_task_fn step, void* user, void (*o
   return request(handle_from(task), RequestSlot::released);
 }
 
+int xtc_loop_has_fence(const xtc_loop_t* loop) {
+  return loop == current_loop() && BiasedLock::has_barrier();
+}
+
+void xtc_task_fence(xtc_task_t* task) {
+  if (find_local(handle_from(task)) == nullptr && BiasedLock::has_barrier()) BiasedLock::barrier();
+}
+
 int xtc_task_done(xtc_task_t* task) {
   const int is_done = has_flag(task, RequestSlot::ended);
   if (is_done == 1) sanitizers::acquire(TaskPool::slot_of(handle_from(task)));

@@ -30,11 +30,12 @@ inline bool is_at_fiber_limit(const Loop& loop) {
 }
 
 // As the loop's owner. The task is counted, and the caller queues it.
-[[gnu::always_inline]] inline int create_task(Loop& loop, const SpawnArgs& args, Task*& out) {
+[[gnu::always_inline]] inline int create_task(Loop& loop, const SpawnArgs& args, Task*& out,
+                                              Handle& handle) {
   if (loop.is_closing()) return XTC_E_ABORTED;
   const bool is_fiber = args.fiber_function != nullptr;
   if (is_fiber && is_at_fiber_limit(loop)) return XTC_E_NOMEM;
-  out = loop.pools.storage.create(args, loop.inbox());
+  out = loop.pools.storage.create(args, loop.inbox(), handle);
   if (out == nullptr) return XTC_E_NOMEM;
   loop.counts.add(is_fiber, 1);
   return XTC_OK;
@@ -42,8 +43,7 @@ inline bool is_at_fiber_limit(const Loop& loop) {
 
 [[gnu::always_inline]] inline int spawn_as_owner(Loop& loop, const SpawnArgs& args, Handle& out) {
   Task* task = nullptr;
-  if (const int status = create_task(loop, args, task); status != XTC_OK) return status;
-  out = TaskPool::handle_of(*task);
+  if (const int status = create_task(loop, args, task, out); status != XTC_OK) return status;
   loop.ready.push(*task);
   return XTC_OK;
 }

@@ -38,8 +38,8 @@ int check_stack_size(std::size_t bytes);
 class Storage {
  public:
   // Null if memory or mappings have run out.
-  [[gnu::always_inline]] Task* create(const SpawnArgs& args, Inbox& owner) {
-    Task* task = tasks_.create(owner);
+  [[gnu::always_inline]] Task* create(const SpawnArgs& args, Inbox& owner, Handle& handle) {
+    Task* task = tasks_.create(owner, handle);
     if (task == nullptr) return nullptr;
     task->argument = args.argument;
     task->on_end = args.on_end;
@@ -57,6 +57,11 @@ class Storage {
     }
     tasks_.destroy(*task);
     return nullptr;
+  }
+
+  Task* create(const SpawnArgs& args, Inbox& owner) {
+    Handle unused{};
+    return create(args, owner, unused);
   }
 
   TaskPool& tasks() { return tasks_; }

@@ -1,7 +1,8 @@
 #include "core/scheduler/timers/timer_queue.hpp"
 
-#include <new>
 #include <utility>
+
+#include "core/memory/pages.hpp"
 
 namespace xtc::core {
 namespace {
@@ -21,13 +22,18 @@ TimerNode* TimerQueue::first_due(Deadline time) {
   return sorted_ != 0 && entries_[0].deadline <= time ? entries_[0].node : nullptr;
 }
 
+void TimerQueue::Unmap::operator()(Entry* entries) const {
+  pages::unmap(reinterpret_cast<std::byte*>(entries), bytes);
+}
+
 void TimerQueue::shrink(std::size_t spare) {
   const auto needed = static_cast<std::uint32_t>(size_ + spare);
   if (needed < capacity_ / 4) resize(std::max(2 * needed, least_capacity));
 }
 
 [[gnu::noinline]] bool TimerQueue::resize(std::uint32_t capacity) {
-  std::unique_ptr<Entry[]> entries(new (std::nothrow) Entry[capacity]);
+  const std::size_t bytes = capacity * sizeof(Entry);
+  decltype(entries_) entries(reinterpret_cast<Entry*>(pages::map(bytes)), Unmap{bytes});
   if (!entries) return false;
   std::copy_n(entries_.get(), size_, entries.get());
   entries_ = std::move(entries);

@@ -58,7 +58,7 @@ class TimerQueue {
   void shrink(std::size_t spare);
 
  private:
-  static constexpr std::uint32_t least_capacity = 64;
+  static constexpr std::uint32_t least_capacity = 128;
 
   struct Entry {
     Deadline deadline;
@@ -68,6 +68,12 @@ class TimerQueue {
     bool operator<(const Entry& other) const {
       return deadline != other.deadline ? deadline < other.deadline : order < other.order;
     }
+  };
+
+  // From malloc, each smaller array of a burst would stay resident.
+  struct Unmap {
+    void operator()(Entry* entries) const;
+    std::size_t bytes;
   };
 
   void place(std::uint32_t position, Entry entry) {
@@ -82,7 +88,8 @@ class TimerQueue {
   void sift_up(std::uint32_t hole, Entry entry);
   void sift_down(std::uint32_t hole, Entry entry);
 
-  std::unique_ptr<Entry[]> entries_;  // a heap of `sorted_` entries, then the unsorted ones
+  std::unique_ptr<Entry[], Unmap> entries_{
+      nullptr, Unmap{0}};  // a heap of `sorted_` entries, then the unsorted ones
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = 0;
   std::uint32_t sorted_ = 0;

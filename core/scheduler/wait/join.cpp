@@ -21,7 +21,7 @@ namespace {
 
 }  // namespace
 
-void tell_joiners(Loop& loop, Task& task) {
+[[gnu::flatten]] void tell_joiners(Loop& loop, Task& task) {
   if (task.is_watched) [[unlikely]] {
     return end_watched_joins(loop, task);
   }

@@ -22,15 +22,17 @@ class WaitQueue {
   // none, or if that one does not pass the test.
   template <class Test>
   [[gnu::always_inline]] Wait* claim_first_if(Test passes) {
-    for (Wait *wait = waits_.first(), *next; wait != nullptr; wait = next) {
-      next = waits_.after(*wait);
-      if (!passes(*wait)) break;
-      if (!begin_claim(*wait)) continue;
+    for (Wait* wait = waits_.first(); wait != nullptr && passes(*wait);) {
+      if (!begin_claim(*wait)) [[unlikely]] {
+        wait = waits_.after(*wait);
+        continue;
+      }
       waits_.remove(*wait);
       if (wait->waiter->claim(*wait)) [[likely]] {
         return wait;
       }
       wait->link_.store(Wait::out, std::memory_order_release);
+      wait = waits_.first();
     }
     return nullptr;
   }

@@ -132,7 +132,9 @@ class Waiter : RemoteCall {
   bool claim(Wait& wait) { return !has_given_up() && claim_regardless(wait); }
   bool claim_regardless(Wait& wait) {
     Wait* none = nullptr;
-    if (has_several_sources_) return winner_.compare_exchange_strong(none, &wait);
+    if (has_several_sources_) [[unlikely]] {
+      return winner_.compare_exchange_strong(none, &wait);
+    }
     winner_.store(&wait, std::memory_order_release);
     return true;
   }

@@ -1,6 +1,7 @@
 // How a task's value or exception reaches its handle.
 #pragma once
 
+#include <xtc_async.h>
 #include <xtc/detail/blocks.hpp>
 #include <xtc/error.hpp>
 
@@ -114,6 +115,27 @@ class Outcome : public Result<T> {
   bool other_is_gone() const noexcept {
     return (state_.load(std::memory_order_acquire) & alone) != 0;
   }
+
+  // A task that is spawned on the running loop is nearly always awaited or detached there. So it
+  // lets go with a plain store, unless its handle has said that it is going first.
+  void favour_task() noexcept { favours_task_.store(true, std::memory_order_relaxed); }
+  void task_lets_go() noexcept {
+    is_ending_.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // xtc_task_fence supplies the rest
+    if (favours_task_.load(std::memory_order_relaxed)) {
+      return state_.store(state_.load(std::memory_order_relaxed) | alone,
+                          std::memory_order_release);
+    }
+    is_ending_.store(false, std::memory_order_relaxed);
+    let_go();
+  }
+  void end_favour(xtc_task_t* task) noexcept {
+    if (other_is_gone() || !favours_task_.load(std::memory_order_relaxed)) return;
+    favours_task_.store(false, std::memory_order_relaxed);
+    xtc_task_fence(task);
+    while (is_ending_.load(std::memory_order_relaxed) && !other_is_gone()) xtc_sleep_ns(1000);
+  }
+
   void let_go() noexcept {
     const std::uint32_t state = state_.load(std::memory_order_acquire);
     if ((state & alone) == 0 &&
@@ -136,8 +158,10 @@ class Outcome : public Result<T> {
       : alignment_log2_(static_cast<std::uint8_t>(std::countr_zero(alignment))),
         state_(static_cast<std::uint32_t>(size) << 1 | alone) {}
 
-  // With no value these fit in 16 bytes, which counts for a parked stackless fiber.
+  // With no value these fit in the smallest block, which counts for a parked stackless fiber.
   std::uint8_t alignment_log2_;
+  std::atomic<bool> favours_task_{false};
+  std::atomic<bool> is_ending_{false};
   std::atomic<std::uint32_t> state_;  // the block's size, above `alone`
 };
 

@@ -17,7 +17,9 @@ namespace xtc::detail {
 //
 //   bool begin()     false if the coroutine can go straight on
 //   await_resume()
-class Awaitable {
+struct Awaitable {};
+
+class CasesWait : public Awaitable {
  protected:
   bool begin(const xtc_case_t* cases, std::size_t count, Timeout timeout) noexcept {
     begun_ = xtc_task_wait(cases, count, timeout.ns());
@@ -32,7 +34,7 @@ class Awaitable {
 };
 
 template <class Case>
-class [[nodiscard("it does nothing unless it is awaited")]] Waiting : public Awaitable {
+class [[nodiscard("it does nothing unless it is awaited")]] Waiting : public CasesWait {
  public:
   template <class... Arguments>
   explicit Waiting(Timeout timeout, Arguments&&... arguments)
@@ -40,7 +42,7 @@ class [[nodiscard("it does nothing unless it is awaited")]] Waiting : public Awa
 
   bool begin() {
     const xtc_case_t description = case_.describe();
-    return Awaitable::begin(&description, 1, timeout_);
+    return CasesWait::begin(&description, 1, timeout_);
   }
   decltype(auto) await_resume() { return case_.finish(status()); }
 
