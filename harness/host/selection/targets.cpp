@@ -7,6 +7,18 @@
 namespace xtc::host {
 namespace {
 
+Words pollers_of(const std::string& system) {
+  const JsonDocument table(build_facts::pollers_json, "pollers.json", Comments::refused);
+  Words names;
+  for (const JsonValue* row : table.root().items()) {
+    const Words systems = row->at("systems").strings();
+    if (contains(systems, system) || (system != "Windows" && contains(systems, "Unix"))) {
+      names.push_back(row->at("name").string());
+    }
+  }
+  return names;
+}
+
 Target read_target(const JsonValue& row) {
   const JsonValue* flags = row.find("emulator_flags");
   std::optional<Zig> zig;
@@ -32,7 +44,7 @@ Target read_target(const JsonValue& row) {
           .emulator_flags = flags ? flags->strings() : Words{},
           .board = board,
           .substrates = row.at("substrates").strings(),
-          .pollers = row.at("pollers").strings()};
+          .pollers = pollers_of(row.at("system").string())};
 }
 
 const Target* find_by_name(const std::string& name) {

@@ -6,6 +6,7 @@ namespace xtc::host::build_facts {
 extern const char* const version;
 extern const char* const host_target;
 extern const char* const targets_json;
+extern const char* const pollers_json;
 
 // Of the host's guests, which were built with this program.
 extern const char* const compiler_command;
