@@ -2,7 +2,8 @@
 # not a guest, so that no report can pass it off as FreeBSD or macOS.
 add_executable(xtc-kqueue-double
   double.cpp identity.cpp ${PROJECT_SOURCE_DIR}/core/poller/kqueue.cpp
-  ${PROJECT_SOURCE_DIR}/core/poller/backends.cpp $<TARGET_OBJECTS:xtc-guest-io>)
+  ${PROJECT_SOURCE_DIR}/core/poller/backends.cpp $<TARGET_OBJECTS:xtc-guest-io>
+  ../../support/guards.cpp ../../support/memory_probe_posix.cpp ../../support/threads.cpp)
 # With a table of its own, the library's is never linked.
 set(declarations "OpenPoller open_kqueue, open_poll;\n")
 set(rows "{\"kqueue\", open_kqueue}, {\"poll\", open_poll}")
