@@ -106,7 +106,7 @@ void wait_on_socket() {
   const xtc::Socket near(ends[0]), far(ends[1]);
   if (!near || !far) return;
   xtc::Channel<Token> channel(1);
-  xtc::select(xtc::on_readable(near, [] {}), xtc::on_receive(channel, [](auto) {}),
+  xtc::select(xtc::on_readable(near, [] {}), xtc::on_receive(channel, [](const auto&) {}),
               xtc::on_timeout(20us, [] {}));
 }
 

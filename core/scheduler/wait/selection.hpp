@@ -20,6 +20,7 @@ struct CaseKind {
   Wait* (*make)(void* memory, const xtc_case_t& description);
 };
 
+// NOLINTBEGIN(bugprone-sizeof-expression): where an argument is a pointer, the pointer is copied.
 // Describes W(arguments...). Each argument is a word at most.
 template <class W, class... Arguments>
 xtc_case_t make_case(Arguments... arguments) {
@@ -41,6 +42,7 @@ xtc_case_t make_case(Arguments... arguments) {
   (std::memcpy(word++, &arguments, sizeof(Arguments)), ...);
   return description;
 }
+// NOLINTEND(bugprone-sizeof-expression)
 
 class Selection final : public Wait {
  public:

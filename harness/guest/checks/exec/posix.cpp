@@ -67,6 +67,9 @@ CHECK("exec/forked-child-exits", "A forked child that only exits hangs nowhere, 
 }
 
 CHECK("exec/exit-midway", "exit() in a blocking call or a fiber ends a program with static loops") {
+#if defined(__linux__) && !defined(__GLIBC__)
+  skip("musl gives a library no sign that exit() has begun");
+#endif
   skip_leak_check_in_children();
   for (int way = 0; way < 4; ++way) {
     stage(text("way %d", way));
