@@ -1,6 +1,8 @@
 // Fiber-local values: a short list in each task, or in each plain thread.
 #include <xtc_sync.h>
 
+#include <cxxabi.h>
+
 #include <atomic>
 
 #include "core/scheduler/tasks/lifecycle.hpp"
@@ -17,6 +19,22 @@ Deferred* find_local_value(xtc_local_t key) {
   while (value != nullptr && value->key != key) value = value->next;
   return value;
 }
+
+#ifdef __MINGW32__
+// MinGW frees a thread's variables, and so the list's head, before it calls their destructors.
+void end_with_thread(Deferred& entry) {
+  const auto end = [](void* address) {
+    auto* self = static_cast<Deferred*>(address);
+    const Deferred value = *self;
+    if (plain_thread.extras.locals == self) plain_thread.extras.locals = value.next;
+    delete_block(self);
+    if (value.function != nullptr) value.function(value.argument);
+  };
+  abi::__cxa_thread_atexit(end, &entry, nullptr);
+}
+#else
+void end_with_thread(Deferred&) {}  // prepare_thread has seen to it
+#endif
 
 }  // namespace
 
@@ -44,5 +62,6 @@ int xtc_local_set(xtc_local_t key, void* value, void (*destroy)(void*)) {
       extras != nullptr ? new_block<Deferred>(extras->locals, destroy, value, key) : nullptr;
   if (entry == nullptr) return XTC_E_NOMEM;
   extras->locals = entry;
+  if (task == nullptr) end_with_thread(*entry);
   return XTC_OK;
 }

@@ -83,6 +83,7 @@ std::terminate_handler earlier_terminate_handler = nullptr;
         "xtc::CancelHold around the wait in it.\n",
         stderr);
   }
+  std::fflush(stderr);  // which Windows buffers
   earlier_terminate_handler();
   std::abort();
 }

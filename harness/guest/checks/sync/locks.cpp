@@ -185,8 +185,18 @@ CHECK("sync/condition-cancel", "A cancelled waiter takes the lock again, and use
 
 CHECK("sync/condition-timeout", "A timeout, with_timeout or a stop token ends a wait, lock held") {
   Monitor monitor;
+  // On a slow machine the time may run out before the waiter has the lock at all.
+  const auto until_it_waits = [&](auto ends_in_time) {
+    const int before = monitor.left_locked;
+    for (auto timeout = 200us; monitor.left_locked == before; timeout *= 2) {
+      REQUIRE(timeout < 10s);
+      REQUIRE(!ends_in_time(timeout));
+    }
+  };
   const auto time_out = [&] {
-    REQUIRE(!with_timeout(200us, [&] { monitor.wait_in_fiber(false); }));
+    until_it_waits([&](Timeout timeout) {
+      return with_timeout(timeout, [&] { monitor.wait_in_fiber(false); });
+    });
     std::unique_lock held(monitor.mutex);
     const auto leaving = monitor.count_leaving();
     REQUIRE(!monitor.changed.wait_for(held, 200us, [] { return false; }));
@@ -197,10 +207,10 @@ CHECK("sync/condition-timeout", "A timeout, with_timeout or a stop token ends a 
   };
   time_out();
   in_fiber(time_out);
-  const auto stackless = [&]() -> Stackless<bool> {
-    co_return co_await co::with_timeout(200us, monitor.wait_stackless());
+  const auto stackless = [&](Timeout timeout) -> Stackless<bool> {
+    co_return co_await co::with_timeout(timeout, monitor.wait_stackless());
   };
-  REQUIRE(!Loop().spawn(stackless()).get());
+  until_it_waits([&](Timeout timeout) { return Loop().spawn(stackless(timeout)).get(); });
   REQUIRE_EQ(monitor.left_locked, 5);
   REQUIRE(monitor.mutex.try_lock());
 }
