@@ -74,8 +74,9 @@ std::string chart(const CostGroup& group, const Matrix& matrix) {
 std::string html_series_class(const std::string& substrate) {
   // Any other name is the user's own switch, which gets the first colour.
   static const std::map<std::string, int> colours{
-      {"asm", 1},           {"asm-lean", 2},    {"stackless", 3},  {"ucontext", 4}, {"win32", 4},
-      {"boost-context", 5}, {"boost-fiber", 5}, {"boost-asio", 6}, {"libuv", 7},    {"thread", 7}};
+      {"asm", 1},   {"asm-lean", 2},      {"stackless", 3},   {"ucontext", 4},
+      {"win32", 4}, {"boost-context", 5}, {"boost-fiber", 5}, {"boost-asio", 6},
+      {"libuv", 7}, {"thread", 7},        {"onetbb", 6},      {"bare", 4}};
   return fmt::format("series-{}", colours.contains(substrate) ? colours.at(substrate) : 0);
 }
 
