@@ -112,7 +112,7 @@ Stack& StackPool::take_cold() {
   };
   while (is_used_up(*slabs_[first_cold_slab_])) ++first_cold_slab_;
   StackSlab& slab = *slabs_[first_cold_slab_];
-  if (slab.cold == nullptr) add_guarded_batch(slab);
+  while (slab.cold == nullptr) add_guarded_batch(slab);
   --slab.cold_count;
   return *std::exchange(slab.cold, slab.cold->next_free);
 }

@@ -48,7 +48,7 @@ class RoomWait final : public QueuedWait<RoomWait> {
 // The running process's wait for a message that it has not looked at. Whatever `Derived` does in
 // attempt, it looks at each message once, however often it waits.
 template <class Derived>
-class MailWait : public QueuedWait<Derived> {
+class MailWait : public QueuedWait<Derived> {  // NOLINT(bugprone-crtp-*): it is abstract
  public:
   BiasedLock& lock() const { return *process_->lock; }
   List<Wait>& waits() const { return process_->mailbox.receivers; }

@@ -154,7 +154,7 @@ int step_child(xtc_task_t* self, void* argument) {
       call_contained("a task's on_end", [&] { child.on_end(child.argument); });
     leave(*child.group, child);
   }
-  if (child.tasks.load(std::memory_order_acquire) == 1 || --child.tasks == 0) {
+  if (child.tasks.load(std::memory_order_acquire) == 1 || child.tasks.fetch_sub(1) == 1) {
     BlockCache::release(current_blocks(), &child, child.bytes);
   }
 }

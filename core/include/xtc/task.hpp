@@ -54,20 +54,13 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   }
 
   // Waits as xtc_await does. Any number of fibers may.
-  void wait() const {
-    if (done()) return;
-    const int code = xtc_await(handle_, nullptr);
-    if (done()) return;  // also if its loop has been freed meanwhile
-    if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
-    if (code == XTC_E_DEADLK) throw DeadlockError(nullptr, handle_);
-    detail::check_wait(code);
-  }
+  void wait() const { see_end(); }
 
   // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled,
   // and Error(XTC_E_INVAL) if the value or exception has been taken already.
   T get() {
-    wait();
-    if (!outcome_->exception() && cancelled()) throw Error(XTC_E_ABORTED);
+    const bool saw_it_return = see_end();
+    if (!saw_it_return && !outcome_->exception() && cancelled()) throw Error(XTC_E_ABORTED);
     return outcome_->take();
   }
 
@@ -86,6 +79,17 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   xtc_task_t* native() const noexcept { return handle_; }
 
  private:
+  // Waits. True if that has also shown that the task was not cancelled.
+  bool see_end() const {
+    if (done()) return false;
+    const int code = xtc_await(handle_, nullptr);
+    if (done()) return code == XTC_OK;  // also if its loop has been freed meanwhile
+    if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
+    if (code == XTC_E_DEADLK) throw DeadlockError(nullptr, handle_);
+    detail::check_wait(code);
+    return false;
+  }
+
   xtc_task_t* handle_ = nullptr;
   detail::OutcomeShare<T> outcome_;
 };

@@ -90,7 +90,8 @@ void JoinWait::arrive(RemoteCall& call, WakeList& wakes) {
   const OwnerLock owner(target_);
   List<Wait> none;
   const bool is_listed = !owner.is_stale() && Wait::linked();
-  WaitQueue(is_listed ? TaskPool::find(target_, owner.inbox())->joiners : none).remove(*this);
+  Task* const target = is_listed ? TaskPool::find(target_, owner.inbox()) : nullptr;
+  WaitQueue(target != nullptr ? target->joiners : none).remove(*this);
 }
 
 bool awaits_nested_task(const Loop& loop, const Waiter& waiter) {

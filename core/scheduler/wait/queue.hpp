@@ -107,7 +107,7 @@ class SourceGuard : BiasedLock::Guard {
 //   void describe()            see Waiter::describe
 //   void on_leaving(wakes)     optional, with the lock held: it has left without being claimed
 template <class Derived>
-class QueuedWait : public Wait {
+class QueuedWait : public Wait {  // NOLINT(bugprone-crtp-*): it is abstract
  public:
   [[gnu::always_inline]] int enlist() override {
     derived().describe();
