@@ -84,7 +84,7 @@ void get(const std::string& host, std::uint16_t port) {
 
 bool parse(std::string_view text, std::uint16_t& number) {
   const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end && number != 0;
+  return std::from_chars(text.data(), text.data() + text.size(), number).ptr == end && number != 0;
 }
 
 }  // namespace

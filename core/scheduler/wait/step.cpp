@@ -48,9 +48,13 @@ int StepWait::begin() {
     status = Wait::interrupted;
     return Wait::pending;  // the loop ends the task, or calls it for its deadline
   }
-  if (cost_ == 0 || turns.spend(cost_)) return advance();
-  turns.give_way();
-  return Wait::pending;
+  if (cost_ != 0 && !turns.spend(cost_)) {
+    turns.give_way();
+    return Wait::pending;
+  }
+  // A deadline may have passed only just now.
+  const bool is_interrupted = advance() == Wait::interrupted;
+  return is_interrupted && !waiter.task()->is_owed_result ? Wait::pending : status;
 }
 
 int StepWait::advance() {

@@ -111,6 +111,20 @@ Stackless<> call_coroutines() {
   REQUIRE(was_woken);
 }
 
+Stackless<> receive_nothing(Channel<int>& empty) { co_await co::receive(empty); }
+
+Stackless<> run_out_as_a_wait_begins() {
+  Channel<int> empty(1);
+  for (std::chrono::nanoseconds limit = 0ns; limit < 20us; limit += 1ns + limit / 200) {
+    const bool was_in_time = co_await co::with_timeout(limit, receive_nothing(empty));
+    REQUIRE(!was_in_time);
+  }
+}
+
+CHECK("sync/timeout-edge", "Time that runs out as a coroutine's wait begins is only a timeout") {
+  Loop().spawn(run_out_as_a_wait_begins()).get();
+}
+
 CHECK("sync/coroutine-calls",
       "A coroutine awaits another at any depth, with or without a timeout") {
   const Loop loop;
