@@ -52,7 +52,7 @@ Command watch_command() {
                   {"--sysroot", &request.sysroot, "FOLDER",
                    "The program's libraries. Default: the cross compiler's"},
                   {"--switches", &request.switches, "N",
-                   "Calls to plant patterns in. Default: 200"},
+                   "Calls of each routine to plant patterns in. Default: 200"},
                   {"--name", &request.name, "NAME",
                    "Its name in the report. Default: the program's"},
                   {"--waive", &request.waivers, "CHECK",

@@ -46,6 +46,13 @@ Calls::Calls(Cpu& cpu, Findings& findings)
       add_once(findings.unjudged, r.role == Role::outer_window ? "outer register windows" : r.name);
     }
   }
+  if (machine_.thread_pointer == nullptr) return;
+  const Register pointer{machine_.thread_pointer, 0, machine_.word_size, Role::reserved};
+  if (cpu.has(pointer)) {
+    registers_.push_back(pointer);
+  } else {
+    add_once(findings.unjudged, "the thread pointer");
+  }
 }
 
 bool Calls::any_suspended() const {
@@ -146,10 +153,13 @@ rules::Origin Calls::origin_of(const Blob& found, const Register& r, const Call&
 
 void Calls::judge_registers(const Call& call, const Call* from, const std::string& when) {
   rules::Defects& defects = findings_.registers;
+  // getcontext leaves SPARC's window on the stack, where a later call overwrites it. C allows that.
+  const bool window_is_gone = call.returned && convention_.registers.has(Role::outer_window);
+  if (window_is_gone) add_once(findings_.unjudged, "the register window at a second return");
   for (std::size_t i = 0; i < registers_.size(); ++i) {
     const Register& r = registers_[i];
     const Blob found = cpu_.get(r);
-    if (defects.has(r.name)) continue;
+    if (defects.has(r.name) || (window_is_gone && is_saved(r))) continue;
     if (!is_saved(r)) {
       // A context may have moved to another thread, so the other side's value is the right one.
       if (from == nullptr || found == from->own[i]) continue;

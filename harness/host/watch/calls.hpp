@@ -56,7 +56,6 @@ class Calls {
  public:
   Calls(Cpu& cpu, Findings& findings);
 
-  std::size_t count() const { return calls_.size(); }
   bool any_suspended() const;
   // Whether a call that has not returned was made just above this place on a stack.
   bool is_suspended_near(Word sp) const;

@@ -41,10 +41,11 @@ struct Machine {
   Word mode_bits = 0;      // of a code address, that choose the instruction set
   Word return_offset = 0;  // from the link register to where the call returns
   const char* next_pc = nullptr;
-  const char* flags = nullptr;        // has x86's direction flag
-  const char* unplanted = nullptr;    // callee-saved, but in use during the call: only compared
-  const char* all_ones = nullptr;     // set by Linux when a program starts, and not by QEMU
-  const char* unwind_hook = nullptr;  // where to stop a throw, if not at its start
+  const char* thread_pointer = nullptr;  // if the convention does not list it
+  const char* flags = nullptr;           // has x86's direction flag
+  const char* unplanted = nullptr;       // callee-saved, but in use during the call: only compared
+  const char* all_ones = nullptr;        // set by Linux when a program starts, and not by QEMU
+  const char* unwind_hook = nullptr;     // where to stop a throw, if not at its start
 };
 
 // Null if `watch` has no row for it.

@@ -16,10 +16,19 @@ constexpr int traces_per_routine = 12;
 constexpr std::string_view unwinders[] = {"_Unwind_RaiseException", "_Unwind_ForcedUnwind",
                                           "_Unwind_Backtrace"};
 
+// Two libraries may each have one of the same name.
+struct Routine {
+  std::string name;
+  std::size_t calls = 0;
+  int traces = 0;
+  // It has been seen to return straight from a switch, so none of the program's code runs in it.
+  bool is_bare = false;
+};
+
 struct Breakpoint {
   enum class Kind { routine, unwinder, loader };
   Kind kind;
-  std::string name{};
+  Routine* routine = nullptr;
 };
 using Breakpoints = std::map<Word, Breakpoint>;
 
@@ -46,12 +55,6 @@ struct Thread {
     if (trace) trace->abandon();
     trace.reset();
   }
-};
-
-struct Routine {
-  int traces = 0;
-  // It has been seen to return straight from a switch, so none of the program's code runs in it.
-  bool is_bare = false;
 };
 
 class Session {
@@ -84,7 +87,7 @@ class Session {
 
  private:
   bool is_emulated() const { return !program_.target->is_host(); }
-  bool is_planting() const { return calls_.count() < settings_.calls; }
+  bool is_planting(const Routine& routine) const { return routine.calls < settings_.calls; }
 
   std::string proc_folder(const std::string& thread) const {
     return fmt::format("/proc/{}",
@@ -138,11 +141,11 @@ class Session {
 
     const Word pc = cpu_.pc();
     if (Call* call = calls_.returning_to(pc)) {
-      if (thread.trace && thread.trace->is_in_bare_switch())
-        routines_[call->routine].is_bare = true;
+      Routine& routine = *routine_of_.at(call);
+      if (thread.trace && thread.trace->is_in_bare_switch()) routine.is_bare = true;
       thread.trace.reset();
       calls_.finish(*call, std::exchange(thread.departure, {}));
-      if (!is_planting()) update_breakpoints(stop.thread);
+      if (!is_planting(routine)) update_breakpoints(stop.thread);
       return;
     }
     // A thread may report a breakpoint that has been removed since it got there.
@@ -174,7 +177,8 @@ class Session {
         break;
       case Breakpoint::Kind::routine:
         // A routine that is being traced may call another, and that is still the one switch.
-        if (is_planting() && !thread.trace) depart(thread, breakpoint.name, process.image);
+        if (is_planting(*breakpoint.routine) && !thread.trace)
+          depart(thread, *breakpoint.routine, process.image);
         break;
     }
     update_breakpoints(id);
@@ -184,10 +188,11 @@ class Session {
     if (!is_emulated()) remote_.order(breakpoint_request('z', pc));
   }
 
-  void depart(Thread& thread, const std::string& name, const Image& image) {
-    Call& call = calls_.plant(name, image);
+  void depart(Thread& thread, Routine& routine, const Image& image) {
+    Call& call = calls_.plant(routine.name, image);
+    ++routine.calls;
+    routine_of_[&call] = &routine;
     if (thread.first_sp == 0) thread.first_sp = call.sp;
-    Routine& routine = routines_[name];
     const bool is_traced = routine.traces < traces_per_routine;
     // A fiber's saved state may be used again for a new one, which would then start with our
     // setting; a thread's own never is. That the other side has none also makes the two differ.
@@ -206,7 +211,7 @@ class Session {
     if (!is_new) return places;
     add_once(outcome_.files, loaded.module->path());
     for (const auto& [address, name] : names_.find_in(*loaded.module, is_program)) {
-      places[address] = {Breakpoint::Kind::routine, name};
+      places[address] = {Breakpoint::Kind::routine, &routines_.emplace_back(Routine{name})};
       add_once(outcome_.present, name);
     }
     const char* hook = program_.machine->unwind_hook;
@@ -228,9 +233,9 @@ class Session {
     for (const Loaded& loaded : process.image.modules()) {
       for (const auto& [address, place] :
            places_in(loaded, &loaded == &process.image.modules().front())) {
-        if (is_planting() || (any_suspended && place.kind != Breakpoint::Kind::routine)) {
-          wanted[address + loaded.bias] = place;
-        }
+        if (place.kind == Breakpoint::Kind::routine && !is_planting(*place.routine)) continue;
+        if (place.kind == Breakpoint::Kind::unwinder && !any_suspended) continue;
+        wanted[address + loaded.bias] = place;
       }
     }
     for (const auto& [address, place] : process.breakpoints) {
@@ -278,7 +283,8 @@ class Session {
   Calls calls_;
   std::map<std::string, Process> processes_;
   std::map<std::string, Thread> threads_;
-  std::map<std::string, Routine> routines_;
+  std::deque<Routine> routines_;
+  std::map<const Call*, Routine*> routine_of_;
   std::map<std::shared_ptr<const Module>, Breakpoints> places_;
   std::set<Word> ever_inserted_;
 };

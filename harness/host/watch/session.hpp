@@ -15,7 +15,7 @@ struct Outcome {
 };
 
 struct Settings {
-  std::size_t calls;  // to plant patterns in
+  std::size_t calls;  // of each routine, to plant patterns in
   Deadline deadline;
   bool spare_output;
 };

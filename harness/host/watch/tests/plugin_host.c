@@ -1,10 +1,10 @@
-// Loads the library that it is given, runs its `main`, and unloads it: twice.
+// Loads each library that it is given, runs its `main`, and unloads it.
 #include <dlfcn.h>
 #include <stddef.h>
 
 int main(int argc, char** argv) {
-  for (int i = 0; i < 2 && argc > 1; ++i) {
-    void* const library = dlopen(argv[1], RTLD_NOW);
+  for (int i = 1; i < argc; ++i) {
+    void* const library = dlopen(argv[i], RTLD_NOW);
     if (library == NULL) return 1;
     int (*run)(void) = NULL;
     *(void**)&run = dlsym(library, "main");
