@@ -43,9 +43,11 @@ CHECK("abi/clobbers", "An inline switch declares everything that it does not kee
   if (!can_run_inlined()) return;
   Defects defects;
   std::vector<std::string> lost;
+  bool any_changed = false;
   const auto judge = [&](xtci_keeps kept, const std::string& symptom) {
     auto [any, registers] = run_callers(kept);
     if (any && registers.empty()) defects.add({symptom, "a value " + symptom});
+    any_changed |= any;
     std::erase_if(registers, ignored_register);
     sort_registers(registers);
     for (const std::string& name : registers) defects.add({name, symptom, "", "", true});
@@ -69,7 +71,8 @@ CHECK("abi/clobbers", "An inline switch declares everything that it does not kee
   }
   sort_registers(lost);
   if (!defects.empty()) fail(defects.symptoms(), lost);
-  run_callers(xtci_keeps_addresses);
+  // An address that was kept in a waived register would be blamed on the operands.
+  if (!any_changed) run_callers(xtci_keeps_addresses);
 }
 
 CHECK("abi/red-zone", "An inline switch leaves alone the frame of a function that calls nothing") {

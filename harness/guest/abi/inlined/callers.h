@@ -166,17 +166,23 @@ XTC_CALLER(addresses) {
   if (XTC_SHARED(running) != xtci_self) XTC_SHARED(astray)();
 }
 
-/* x86-64 puts the low end of any frame in the red zone, and PowerPC only a frame that fits. */
-#define XTC_DEFINE_LEAF(name, words)                                                              \
-  XTC_CALLER(name) {                                                                              \
-    volatile xtci_word xtci_frame[words];                                                         \
-    int xtci_i;                                                                                   \
-    for (xtci_i = 0; xtci_i < (words); ++xtci_i) xtci_frame[xtci_i] = XTC_IN(xtci_word, xtci_i);  \
-    XTC_SWITCH();                                                                                 \
-    for (xtci_i = 0; xtci_i < (words); ++xtci_i) XTC_OUT(xtci_word, xtci_i) = xtci_frame[xtci_i]; \
+/* x86-64 puts the low end of any frame in the red zone, and PowerPC only a frame that fits. There
+ * is no loop, for which the array's address could stay in a register that the switch loses. */
+#define XTC_WORDS_4(F, i) F(i) F((i) + 1) F((i) + 2) F((i) + 3)
+#define XTC_WORDS_8(F, i) XTC_WORDS_4(F, i) XTC_WORDS_4(F, (i) + 4)
+#define XTC_WORDS_16(F, i) XTC_WORDS_8(F, i) XTC_WORDS_8(F, (i) + 8)
+#define XTC_WORDS_32(F, i) XTC_WORDS_16(F, i) XTC_WORDS_16(F, (i) + 16)
+#define XTC_TO_FRAME(i) xtci_frame[i] = XTC_IN(xtci_word, i);
+#define XTC_FROM_FRAME(i) XTC_OUT(xtci_word, i) = xtci_frame[i];
+#define XTC_DEFINE_LEAF(name, words)      \
+  XTC_CALLER(name) {                      \
+    volatile xtci_word xtci_frame[words]; \
+    XTC_WORDS_##words(XTC_TO_FRAME, 0);   \
+    XTC_SWITCH();                         \
+    XTC_WORDS_##words(XTC_FROM_FRAME, 0); \
   }
 XTC_DEFINE_LEAF(small_leaf, 8)
-XTC_DEFINE_LEAF(large_leaf, xtci_slots)
+XTC_DEFINE_LEAF(large_leaf, 32)
 
 static const char* xtci_find_missing_extension(void) { return XTC_MISSING_EXTENSION; }
 
