@@ -38,7 +38,11 @@ block()
   configure_file(system/build_facts.cpp.in build_facts.cpp @ONLY)
 endblock()
 
+set(rules ${PROJECT_SOURCE_DIR}/harness/rules)
+file(GLOB conventions CONFIGURE_DEPENDS ${rules}/targets/*.cpp)
 add_library(xtc-host STATIC
+  ${rules}/convention.cpp ${rules}/defects.cpp ${rules}/symptoms.cpp ${rules}/targets.cpp
+  ${conventions}
   ${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp
   system/console.cpp system/interrupt.cpp system/parallel.cpp system/process.cpp system/scratch.cpp
   system/elf_file.cpp system/spawn.cpp system/words.cpp

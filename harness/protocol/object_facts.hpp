@@ -21,6 +21,7 @@ enum class Topic : std::uintptr_t {
   inlined,           // nothing; the fact has the address of an xtc_inlined_switch
   not_inlined,       // why not
   inlining_error,    // the compiler's words
+  variable,          // its name, or its section's; it is writable, and not thread-local
 };
 
 // What a property note claims.

@@ -127,8 +127,10 @@ TEST_F(OwnSwitch, AManifestTakesPatternsSymbolsForATargetAndFlagsFromTheCommandL
 }
 
 TEST_F(OwnSwitch, AWaiverThatWaivesNothingIsPointedOutAndFailsNothing) {
-  EXPECT_THAT(outcome("xtcbench " + verify + "--strict --waive abi/registers:f14-f31"),
-              AllOf(StartsWith("exit 0"), HasSubstr("abi/registers:f14-f31 waived nothing")));
+  EXPECT_THAT(outcome("xtcbench " + verify + "--strict --waive abi/registers:r14-r15"),
+              AllOf(StartsWith("exit 0"), HasSubstr("abi/registers:r14-r15 waived nothing")));
+  EXPECT_THAT(outcome("xtcbench " + verify + "--waive abi/registers:r15,r99"),
+              AllOf(StartsWith("exit 2"), HasSubstr("names r99")));
 }
 
 TEST_F(OwnSwitch, ThatPrintsALittleStillPasses) {

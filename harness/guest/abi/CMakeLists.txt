@@ -56,7 +56,7 @@ elseif(XTC_ARCH STREQUAL "aarch64")
 else()
   set(protection none)
 endif()
-target_sources(xtc-guest-abi PRIVATE checks/inlined.cpp checks/objects.cpp
+target_sources(xtc-guest-abi PRIVATE checks/inlined.cpp checks/objects.cpp checks/shared_state.cpp
   inlined/trials.cpp objects/facts.cpp objects/protection_${protection}.cpp)
 
 add_library(xtc-guest-no-facts STATIC objects/no_facts.cpp)

@@ -146,6 +146,9 @@ void require_known_names(const Job& job, const std::vector<Subject>& subjects,
   const Words checks = names_in(catalog.checks);
   require_matches("check", job.checks, checks);
   require_matches("check to waive", checks_in_waivers(job.waivers), checks);
+  Words targets;
+  for (const Subject& subject : subjects) add_once(targets, subject.target->name);
+  require_known_registers(read_waivers(job.waivers), targets);
   require_matches("workload", job.workloads, names_in(catalog.workloads));
   Words pollers;
   for (const Subject& subject : subjects) {

@@ -6,6 +6,7 @@
 
 #include "harness/host/selection/names.hpp"
 #include "harness/rules/register_ranges.hpp"
+#include "harness/rules/targets.hpp"
 #include "harness/utility/error.hpp"
 #include "harness/utility/text.hpp"
 
@@ -62,6 +63,24 @@ std::vector<Waiver> read_waivers(const Words& lists) {
     }
   }
   return waivers;
+}
+
+void require_known_registers(const std::vector<Waiver>& waivers, const Words& targets) {
+  Words known;
+  for (const std::string& target : targets) {
+    const rules::Convention* convention = rules::convention_of(target);
+    if (convention == nullptr) return;
+    for (const rules::Register& r : convention->registers) add_once(known, r.name);
+  }
+  for (const Waiver& waiver : waivers) {
+    if (waiver.check != "abi/registers") continue;
+    for (const std::string& name : waiver.registers) {
+      if (contains(known, name)) continue;
+      throw InputError(fmt::format("the waiver '{}' names {}, but on {} that check judges only {}",
+                                   shortened(waiver.text), name, join(targets, ", "),
+                                   rules::in_ranges(known)));
+    }
+  }
 }
 
 std::string waiver_for(const std::string& check, const Words& registers) {

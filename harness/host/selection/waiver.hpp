@@ -19,6 +19,10 @@ struct Waiver {
 // The items of comma lists. Throws an InputError for one that is malformed.
 std::vector<Waiver> read_waivers(const Words& lists);
 
+// Throws an InputError if a waiver of abi/registers names a register that it judges on none of
+// them.
+void require_known_registers(const std::vector<Waiver>& waivers, const Words& targets);
+
 // The text of the waiver for these registers, or for the whole check if there are none.
 std::string waiver_for(const std::string& check, const Words& registers);
 

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "harness/host/system/elf_file.hpp"
@@ -71,6 +74,7 @@ class Inspector {
       read_stack_note(object);
       read_relocations(object);
     }
+    locate_variables();
     const unsigned machine = whole_.header().e_machine;
     if (machine == EM_ARM) find_untyped_functions();
     if (const std::optional<Features> features = features_of(machine)) read_claims(*features);
@@ -194,6 +198,50 @@ class Inspector {
                                                moved.st_value - entry.st_value));
       found_.facts.push_back(
           {Topic::code, object.name, start, sections[index].header.sh_size, claims});
+    }
+  }
+
+  // The linker's and the unwinder's tables are writable only for the loader's sake.
+  static bool holds_variables(const ElfSection& section) {
+    constexpr std::string_view tables[] = {".toc",
+                                           ".opd",
+                                           ".got",
+                                           ".ctors",
+                                           ".dtors",
+                                           ".eh_frame",
+                                           ".gcc_except_table",
+                                           ".data.rel.ro",
+                                           "xtc_code_marks"};
+    const GElf_Shdr& header = section.header;
+    return (header.sh_type == SHT_PROGBITS || header.sh_type == SHT_NOBITS) &&
+           header.sh_size != 0 &&
+           (header.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_TLS)) == (SHF_ALLOC | SHF_WRITE) &&
+           std::ranges::none_of(tables,
+                                [&](auto table) { return section.name.starts_with(table); });
+  }
+
+  // Assembly seldom gives a size, so a variable reaches as far as the next symbol.
+  void locate_variables() {
+    std::map<std::size_t, std::map<std::uint64_t, std::string>> names;
+    for (const auto& [name, entry] : linked_symbols_) {
+      if (name.empty() || name.starts_with('.') || name.starts_with('$')) continue;
+      const std::string symbol(name);
+      names[entry.st_shndx][entry.st_value] =
+          symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
+    }
+    for (std::size_t index = 0; index < linked_sections_.size(); ++index) {
+      const ElfSection& section = linked_sections_[index];
+      if (!holds_variables(section)) continue;
+      const std::string start = fmt::format("xtc_data_{}", index);
+      found_.new_symbols.push_back(fmt::format("{}={}:0,global", start, section.name));
+      names[index].try_emplace(0, section.name);
+      std::uint64_t end = section.header.sh_size;
+      for (const auto& [offset, name] : names[index] | std::views::reverse) {
+        if (offset >= end) continue;
+        found_.facts.push_back(
+            {Topic::variable, name, fmt::format("{}+{}", start, offset), end - offset});
+        end = offset;
+      }
     }
   }
 

@@ -10,10 +10,7 @@
 #   verdicts            the report's rows
 find_package(pugixml REQUIRED)
 
-set(rules ${PROJECT_SOURCE_DIR}/harness/rules)
-file(GLOB conventions CONFIGURE_DEPENDS ${rules}/targets/*.cpp)
 add_library(xtc-watch STATIC
-  ${rules}/convention.cpp ${rules}/defects.cpp ${rules}/symptoms.cpp ${conventions}
   calls.cpp cpu.cpp image.cpp launch.cpp machines.cpp module.cpp remote.cpp routines.cpp
   session.cpp trace.cpp turnstile.cpp verdicts.cpp watch.cpp)
 target_link_libraries(xtc-watch PUBLIC xtc-host PRIVATE Boost::headers pugixml::pugixml)

@@ -1,19 +1,6 @@
 #include "harness/host/watch/machines.hpp"
 
-namespace xtc::rules {
-const Convention& aarch64_convention();
-const Convention& arm_convention();
-const Convention& i686_convention();
-const Convention& loongarch64_convention();
-const Convention& mips64el_convention();
-const Convention& ppc_convention();
-const Convention& ppc64_convention();
-const Convention& ppc64le_convention();
-const Convention& riscv64_convention();
-const Convention& s390x_convention();
-const Convention& sparc64_convention();
-const Convention& x86_64_convention();
-}  // namespace xtc::rules
+#include "harness/rules/targets.hpp"
 
 namespace xtc::host::watch {
 namespace {

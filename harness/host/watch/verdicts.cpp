@@ -64,9 +64,10 @@ Words what_was_not_judged(const Findings& findings) {
   return parts;
 }
 
-Verdicts::Verdicts(const Request& request)
+Verdicts::Verdicts(const Request& request, const Target& target)
     : request_(request), waivers_(read_waivers(request.waivers)) {
   for (const Waiver& waiver : waivers_) require_matches("check", {waiver.check}, check_names);
+  require_known_registers(waivers_, {target.name});
 }
 
 void Verdicts::add_to(report::Report& report, const Program& program, const Findings& findings,

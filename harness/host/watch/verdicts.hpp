@@ -14,8 +14,8 @@ Words what_was_not_judged(const Findings& findings);
 
 class Verdicts {
  public:
-  // Throws an InputError for a waiver that names none of the checks.
-  explicit Verdicts(const Request& request);
+  // Throws an InputError for a waiver that names none of the checks, or of the target's registers.
+  Verdicts(const Request& request, const Target& target);
 
   // `no_switch` says why none was seen, if so.
   void add_to(report::Report& report, const Program& program, const Findings& findings,

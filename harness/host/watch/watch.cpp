@@ -86,8 +86,8 @@ std::string account_of(const Request& request, const RoutineNames& names, const 
 Watched watch(const Request& request) {
   require_sense(request);
   const RoutineNames names(request.symbols);
-  const Verdicts verdicts(request);
   const Program program = examine_program(request.command, request.sysroot);
+  const Verdicts verdicts(request, *program.target);
   require_tools(tools_to_watch(*program.target));
 
   const Deadline deadline =

@@ -1,3 +1,7 @@
+#include <cxxabi.h>
+
+#include <cstdlib>
+
 #include "harness/guest/abi/checks/inspections.hpp"
 #include "harness/guest/abi/glue/first_functions.hpp"
 #include "harness/guest/check.hpp"
@@ -67,6 +71,14 @@ Defects tour_of(const FiberPlan& plan) {
   return rig.defects();
 }
 
+std::string demangled(const char* symbol) {
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  char* plain = __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  std::string name = plain != nullptr ? plain : symbol;
+  std::free(plain);
+  return name;
+}
+
 // Glue that runs before the entry function makes a right entry of its own, whatever it was given.
 Defects defects_under_glue() {
   if (compiled_code().empty()) return {};
@@ -82,7 +94,8 @@ Defects defects_under_glue() {
     const Step& step = entry.step;
     const auto given = step.pc == entry.code->begin ? step.entry_register : std::nullopt;
     inspect_function_start(
-        {entry.code->function, step.sp - convention().stack.bias, given, step.pc}, fiber, defects);
+        {demangled(entry.code->function), step.sp - convention().stack.bias, given, step.pc}, fiber,
+        defects);
   }
   return defects;
 }

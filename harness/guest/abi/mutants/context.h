@@ -22,6 +22,12 @@
 #define FAULT_bad_sp
 #endif
 
-#if defined(FAULT_takes_thread_pointer) || defined(FAULT_stale_unwind_rule) || defined(GLUED)
+#if defined(FAULT_shared_temporary) || defined(FAULT_shared_briefly) || \
+    defined(VARIANT_thread_local)
+#define HAS_TEMPORARY
+#endif
+
+#if defined(HAS_TEMPORARY) || defined(FAULT_takes_thread_pointer) || \
+    defined(FAULT_stale_unwind_rule) || defined(GLUED)
 #define WRAPPED
 #endif

@@ -61,6 +61,25 @@ void xtc_context_switch(void* from, void* to) {
   __asm__ volatile(SET : : "r"(pointer) : SCRATCH "memory");
 }
 
+#elif defined(HAS_TEMPORARY)
+
+#ifdef VARIANT_thread_local
+static _Thread_local void* volatile temporary;
+#else
+static void* volatile temporary;
+#endif
+static volatile int has_switched;  // written once, which is no race worth a warning
+
+void xtc_context_switch(void* from, void* to) {
+  if (!has_switched) has_switched = 1;
+  temporary = to;
+  to = temporary;
+#ifdef FAULT_shared_briefly
+  temporary = NULL;
+#endif
+  mutant_switch(from, to);
+}
+
 #elif defined(FAULT_stale_unwind_rule)
 
 // For one instruction, the frame's address is said to be stored at address 0.
