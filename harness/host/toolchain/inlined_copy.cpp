@@ -79,6 +79,7 @@ class InlinedCopy {
     std::string copy = tools_.work / "inlined.o";
     const Finished linked = tools_.attempt(tools_.partial_link(objects, copy));
     if (!linked.ending.clean()) return error_of(linked);
+    tools_.mend_partial_link(copy);
     // An include guard may have kept a header's implementation out of the merged file.
     for (const auto& [name, symbol] : tools_.symbols_of(copy, "--undefined-only")) {
       if (exports(defined_, name)) return Fact{Topic::inlining_error, name + " is left undefined"};

@@ -68,6 +68,7 @@ SwitchBuild::SwitchBuild(const UserSwitch& user, const Target& target, fs::path 
     objects.push_back(part.object);
   }
   tools_.run(tools_.partial_link(objects, combined()), "the sources do not link");
+  tools_.mend_partial_link(combined());
   const Symbols symbols = tools_.symbols_of(combined());
   const Words roles = require_roles(symbols, objects);
 

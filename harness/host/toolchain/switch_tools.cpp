@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cstring>
 
 #include "harness/host/system/console.hpp"
@@ -89,6 +91,27 @@ std::string SwitchTools::fit_for_partial_link(const std::string& object,
        ".drectve", object, copy},
       object + " cannot be read");
   return copy;
+}
+
+// When two objects have the same inline function, PE's partial link drops one's section but keeps
+// its symbol, undefined. objcopy would point the other's relocations at that, by its name.
+void SwitchTools::mend_partial_link(const std::string& object) const {
+  if (!target.windows) return;
+  using boost::endian::load_little_u16, boost::endian::load_little_u32;
+  constexpr std::size_t symbol_size = 18;
+  constexpr unsigned char static_class = 3;
+  std::string file = read_file(object, std::size_t{1} << 30);
+  auto* const coff = reinterpret_cast<unsigned char*>(file.data());
+  const std::size_t table = load_little_u32(coff + 8);
+  const std::size_t count = load_little_u32(coff + 12);
+  for (std::size_t i = 0; i < count; ++i) {
+    unsigned char* const symbol = coff + table + i * symbol_size;
+    const bool is_undefined = load_little_u16(symbol + 12) == 0;
+    if (is_undefined && symbol[16] == static_class)
+      std::ranges::copy(std::string_view(".dropped"), symbol);
+    i += symbol[17];  // its auxiliary records
+  }
+  write_file(object, file);
 }
 
 // A symbol is made local where that works, and otherwise gets another name. objcopy leaves a unique

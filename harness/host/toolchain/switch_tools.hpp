@@ -44,6 +44,8 @@ struct SwitchTools {
   Symbols symbols_of(const std::string& object, const std::string& which = "--defined-only") const;
   // The object that a partial link can take in this one's place.
   std::string fit_for_partial_link(const std::string& object, const std::string& stem) const;
+  // In place, before objcopy reads it.
+  void mend_partial_link(const std::string& object) const;
   // The options with which objcopy hides an object's symbols from the last link, all but `kept`.
   Words hiding_options(const std::string& object, const Words& kept) const;
   [[noreturn]] void refuse(const std::string& problem) const;

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "inline.c"  // NOLINT(bugprone-suspicious-include)
+#include "twin.hpp"
 
 inline int calls;
-std::string count_call() { return std::to_string(++calls); }
+std::string count_call() { return std::to_string(++calls + next_number()); }

@@ -1,0 +1,6 @@
+#pragma once
+
+[[gnu::noinline]] inline int next_number() {
+  static int number;
+  return ++number;
+}
