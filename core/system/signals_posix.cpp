@@ -1,6 +1,7 @@
 // A handler, since signalfd and sigwait need every thread of the program to block the signal. A
 // handler may take no lock, so it only counts, and writes to a pipe that a thread of ours reads.
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -43,9 +44,16 @@ void on_signal(int number) {
   errno = error;
 }
 
+// ThreadSanitizer puts off a signal's handler while its thread is in read, but not in poll.
+bool await_nudge(int from) {
+  pollfd pipe{from, POLLIN, 0};
+  char bytes[64];
+  return poll(&pipe, 1, -1) < 0 || read(from, bytes, sizeof bytes) > 0 || errno == EINTR;
+}
+
 // It takes the caught signals itself, in case the program has blocked them in all other threads.
 void relay(int from, void (*announce)()) {
-  for (char bytes[64]; read(from, bytes, sizeof bytes) > 0 || errno == EINTR; announce()) {
+  for (; await_nudge(from); announce()) {
     sigset_t open;
     sigset_t shut;
     sigemptyset(&open);

@@ -235,13 +235,13 @@ template <class T>
 struct Returning : Promise<T> {
   template <std::convertible_to<T> U = T>
   void return_value(U&& value) {
-    this->result->set_value(std::forward<U>(value));
+    this->result->set_value(std::forward<U>(value));  // NOLINT(*CallAndMessage): see `result`
   }
 };
 
 template <>
 struct Returning<void> : Promise<void> {
-  void return_void() { result->set_value(); }
+  void return_void() { result->set_value(); }  // NOLINT(*CallAndMessage): likewise
 };
 
 }  // namespace detail

@@ -85,7 +85,7 @@ CHECK("fiber/swallowed-cancel-gives-way", "A fiber that swallows every cancel st
       may_end = false;
       const Pid stubborn = spawn_process(this_loop(), [timeout] {
         xtc_cancel(xtc_task_current());
-        while (!may_end) {
+        while (!may_end) {  // NOLINT(bugprone-infinite-loop): another fiber sets it
           try {
             receive(timeout);
           } catch (...) {
