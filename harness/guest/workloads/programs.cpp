@@ -69,7 +69,8 @@ void echo_in_fibers(const std::vector<int>& sockets) {
   Libxtc::run([&] {
     programs::run_all<Libxtc>(sockets.size(), [&](std::uint64_t i) {
       const Socket client = Socket::adopt(sockets[i]);
-      for (serve::Buffer buffer; const std::size_t size = client.read(buffer);)
+      serve::Buffer buffer;
+      while (const std::size_t size = client.read(buffer))
         client.write({buffer.data(), size});
     });
   });
