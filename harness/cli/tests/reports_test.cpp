@@ -152,7 +152,7 @@ TEST_F(Reports, TheGoalsTableJudgesWhatWasMeasuredAndFailsOnTheRest) {
   const std::string table = outcome("'" XTC_SOURCES "/ci/goals' old.json");
   EXPECT_THAT(table, AllOf(StartsWith("exit 1"), HasSubstr("| 7× | not measured |"),
                            testing::ContainsRegex("`yield/2` \\| `asm` [^\n]*\\| 3.5× \\| met \\|"),
-                           HasSubstr("| 2.8× | **missed** |")));
+                           HasSubstr("| 2.2× | **missed** |")));
 }
 
 TEST_F(Reports, RunningOutOfMemoryNamesTheFileAndWritesNothing) {

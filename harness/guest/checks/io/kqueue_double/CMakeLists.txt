@@ -7,7 +7,7 @@ add_executable(xtc-kqueue-double
   ../../support/threads.cpp)
 # With a table of its own, the library's is never linked.
 set(declarations "OpenPoller open_kqueue, open_poll;\n")
-set(rows "{\"kqueue\", open_kqueue}, {\"poll\", open_poll}")
+set(rows "{\"kqueue\", open_kqueue}, {\"poll\", open_poll}, {\"iocp\", nullptr}")
 configure_file(${PROJECT_SOURCE_DIR}/core/poller/backend_table.inc.in core/poller/backend_table.inc @ONLY)
 target_include_directories(xtc-kqueue-double PRIVATE include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(xtc-kqueue-double PRIVATE xtc-guest-frame xtc-runtime-${XTC_DEFAULT_SUBSTRATE})
