@@ -17,7 +17,7 @@ namespace xtc::core::signals {
 namespace {
 
 struct Caught {
-  std::atomic<bool> is_caught;
+  std::atomic<int> is_caught;  // g++ 12 cannot exchange a byte on RISC-V
   struct sigaction earlier;
 };
 Caught caught[largest + 1];
@@ -108,13 +108,13 @@ int start_catching(int number, void (*announce)()) {
   action.sa_flags = SA_RESTART | SA_ONSTACK;  // a fiber's stack may have no room for it
   sigemptyset(&action.sa_mask);
   if (sigaction(number, &action, &caught[number].earlier) != 0) return XTC_E_INVAL;
-  caught[number].is_caught = true;
+  caught[number].is_caught = 1;
   nudge();
   return XTC_OK;
 }
 
 int stop_catching(int number) {
-  if (!caught[number].is_caught.exchange(false)) return XTC_OK;
+  if (!caught[number].is_caught.exchange(0)) return XTC_OK;
   sigaction(number, &caught[number].earlier, nullptr);
   nudge();
   return XTC_OK;

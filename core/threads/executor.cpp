@@ -86,7 +86,7 @@ bool Executor::close() {
     for (Worker& worker : workers_) worker.loop->set_running();
     carry_out(order);
     for (Worker& worker : workers_) worker.loop->set_idle();
-    return has_failed_awaits_.exchange(false);
+    return has_failed_awaits_.exchange(0) != 0;
   };
   carry_out_as_owners(Order::cancel_all);
   while (live() != 0) {
@@ -162,7 +162,7 @@ int Executor::obey(Order order, Worker& self) {
     cancel_everything(own);
   } else if (order != Order::run) {
     const WaitKind kind = order == Order::fail_awaits ? WaitKind::task : WaitKind::dropped_task;
-    if (fail_awaits(own, kind)) has_failed_awaits_ = true;
+    if (fail_awaits(own, kind)) has_failed_awaits_ = 1;
   } else {
     end_rest();
     const int status = run_cycle(own, {});

@@ -99,7 +99,7 @@ class Executor final : public xtc_exec, public Coordinator {
   std::size_t nested_runs_ = 0;
   bool must_stop_ = false;
   int failure_ = XTC_OK;
-  std::atomic<bool> has_failed_awaits_{false};
+  std::atomic<int> has_failed_awaits_{0};  // g++ 12 cannot exchange a byte on RISC-V
 };
 
 }  // namespace xtc::core

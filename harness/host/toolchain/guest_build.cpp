@@ -80,9 +80,12 @@ void build_step(const Target& target, const fs::path& work, const Words& words) 
   step.environment["CCACHE_BASEDIR"] = work;  // so that a ccache, if in use, sees the same paths
   const Finished finished = run_tool(step);
   if (!finished.ending.clean()) {
-    throw InconclusiveError(fmt::format("cannot build the guests for {}: {} {}\n{}", target.name,
-                                        words.front(), finished.ending.describe(),
-                                        last_lines(finished.all_text())));
+    const std::string output = finished.all_text();
+    const std::size_t failure = output.find("FAILED: ");  // what ninja says before it went well
+    throw InconclusiveError(
+        fmt::format("cannot build the guests for {}: {} {}\n{}", target.name, words.front(),
+                    finished.ending.describe(),
+                    last_lines(output.substr(failure == output.npos ? 0 : failure))));
   }
   if (words.front() == "ninja") say_if_verbose(finished.output);
 }
