@@ -50,6 +50,7 @@ void BiasedLock::prepare() {
 
 [[gnu::noinline]] void BiasedLock::lock_unfavoured(const void* user) {
   spin_lock_.lock();
+  note_process();
   if (favoured_.load(std::memory_order_relaxed) != nullptr) {
     favoured_.store(nullptr);
     barrier_on_every_core();

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "core/base/lifetime.hpp"
 #include "core/base/spin_lock.hpp"
 
 namespace xtc::core {
@@ -48,14 +49,23 @@ class BiasedLock {
     if (!has_barrier()) return;
     candidate_ = user;
     has_favoured_ = true;
+    note_process();
     favoured_.store(user, std::memory_order_relaxed);
   }
   bool favours(const void* user) const {
     return __builtin_expect(user != nullptr, true) &&
            __builtin_expect(favoured_.load(std::memory_order_relaxed) == user, true);
   }
+  // False if it was last taken before a fork: its holder, and whatever it guards, may be gone.
+  bool is_used_in_this_process() const {
+    return fork_depth_.load(std::memory_order_relaxed) ==
+           fork_depth.load(std::memory_order_relaxed);
+  }
 
  private:
+  void note_process() {
+    fork_depth_.store(fork_depth.load(std::memory_order_relaxed), std::memory_order_relaxed);
+  }
   [[gnu::always_inline]] bool enter_if_favoured(const void* user) {
     if (!favours(user)) return false;
     is_inside_.store(true, std::memory_order_relaxed);
@@ -75,8 +85,9 @@ class BiasedLock {
   const void* candidate_ = nullptr;
   SpinLock spin_lock_;
   std::atomic<bool> is_inside_{false};
-  bool has_favoured_ = false;
-  std::uint16_t streak_ = 0;
+  std::atomic<std::uint8_t> fork_depth_{0};
+  std::uint16_t has_favoured_ : 1 = false;
+  std::uint16_t streak_ : 15 = 0;
 };
 
 }  // namespace xtc::core

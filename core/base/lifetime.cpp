@@ -10,7 +10,6 @@ namespace xtc::core {
 namespace {
 
 constinit SpinLock global_locks[static_cast<std::size_t>(Global::count)];
-constinit std::atomic<bool> was_forked{false};
 
 bool at_fork([[maybe_unused]] void (*before)(), [[maybe_unused]] void (*in_parent)(),
              [[maybe_unused]] void (*in_child)()) {
@@ -29,7 +28,7 @@ void unlock_globals() {
 }
 
 [[maybe_unused]] const bool watches_forks = at_fork(lock_globals, unlock_globals, [] {
-  was_forked = true;
+  fork_depth = fork_depth + 1;
   unlock_globals();
 });
 
@@ -38,7 +37,5 @@ void unlock_globals() {
 SpinLock& global_lock(Global which) { return global_locks[static_cast<std::size_t>(which)]; }
 
 bool after_fork_in_child(void (*handler)()) { return at_fork(nullptr, nullptr, handler); }
-
-bool is_forked_child() { return was_forked; }
 
 }  // namespace xtc::core

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 
 #include "core/base/spin_lock.hpp"
 
@@ -14,7 +15,8 @@ SpinLock& global_lock(Global which);
 
 // Has `handler` called in the child of every later fork. It returns true, to initialise a static.
 bool after_fork_in_child(void (*handler)());
-bool is_forked_child();
+// How many forks lie between the first process and this one, modulo 256.
+inline constinit std::atomic<std::uint8_t> fork_depth{0};
 
 // exit() was called inside a task or a blocking call. The destructors of static objects are running
 // on top of work that will never finish, so they must wait for nothing.
