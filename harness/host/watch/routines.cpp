@@ -115,7 +115,7 @@ Words likely_switches(const Target& target, const Machine& machine, const Words&
       const std::string name =
           function ? plain_name(function->name) : fmt::format("the code round {:#x}", address);
       if (!matches_any(system_functions, name))
-        add_once(found, printable(name + " (in " + file_name + ")"));
+        add_once(found, printable(fmt::format("{} (in {})", name, file_name)));
     }
   }
   return found;

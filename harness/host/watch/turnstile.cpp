@@ -125,7 +125,7 @@ class Scheduler {
   }
 
   void resume(pid_t thread, long signal = 0) const {
-    const bool is_followed = socket_ < 0 || (threaded_ && !(talking_ && thread == runner_));
+    const bool is_followed = socket_ < 0 || (threaded_ && (!talking_ || thread != runner_));
     ptrace(is_followed ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, signal);
   }
 

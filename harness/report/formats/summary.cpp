@@ -31,9 +31,9 @@ std::size_t index_in(Names& names, const std::string& name) {
 // A table whose rows and columns come in the order in which they are first given a cell.
 class Grid {
  public:
-  void add_if_absent(const std::string& row, const std::string& column, Text text) {
+  void add_if_absent(const std::string& row, const std::string& column, const Text& text) {
     const std::size_t row_index = index_in(rows_, row);
-    cells_.try_emplace({row_index, index_in(columns_, column)}, std::move(text));
+    cells_.try_emplace({row_index, index_in(columns_, column)}, text);
   }
 
   Table table(const char* corner, Table::Align align) const {

@@ -8,10 +8,18 @@
 namespace xtc::guest::io {
 namespace {
 
+void skip_if_handlers_swap_thread_locals() {
+#ifdef __i386__
+  if (emulated())
+    skip("after a signal, qemu-i386 7.2 gives a thread another's thread-local storage");
+#endif
+}
+
 Stackless<int> await_ending() { co_return co_await co::wait_signal({SIGINT, SIGTERM}); }
 
 CHECK("io/wait-signal", "A signal on any thread ends one wait, and none is lost between two",
       .per_poller = true) {
+  skip_if_handlers_swap_thread_locals();
   in_fiber([] {
     Task<int> stackful = spawn([] { return wait_signal({SIGINT}); });
     settle();
@@ -38,6 +46,7 @@ CHECK("io/wait-signal", "A signal on any thread ends one wait, and none is lost 
 
 CHECK("io/select-signal", "A signal is a case of select, and a cancelled wait takes none",
       .per_poller = true) {
+  skip_if_handlers_swap_thread_locals();
   in_fiber([] {
     int seen = 0;
     const auto look = [&](Timeout timeout) {

@@ -26,6 +26,7 @@ namespace {
 #ifdef __linux__
 
 void survive_wrapped_access() {
+  skip_if_switch_brings_stacks();
   if (!has_guard_regions()) skip("this kernel has no guard regions to probe");
   access_reads_path = true;
   in_fiber([] {
@@ -45,6 +46,7 @@ void require_guard_not_resident() {
 }
 
 void lock_memory() {
+  skip_if_switch_brings_stacks();
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
   if ((geteuid() != 0 && limit.rlim_cur < (8 << 20)) || mlockall(MCL_FUTURE) != 0)
