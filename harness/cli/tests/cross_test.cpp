@@ -96,7 +96,8 @@ TEST_F(Cross, ThePrintedLineAttachesGdbAtTheSwitch) {
     eval "$(grep gdb-multiarch log) -ex delete -ex continue -batch"
     wait $! && cat log)";
   EXPECT_THAT(outcome(script), AllOf(StartsWith("exit 0"), HasSubstr("Breakpoint 1, "),
-                                     HasSubstr("pass abi/registers")));
+                                     HasSubstr("warn abi/registers"),
+                                     HasSubstr("cannot be stepped under a debugger")));
 }
 
 TEST_F(Cross, AnInterruptLeavesNoChildNoFileAndTheOldReport) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "harness/guest/verdict.hpp"
+#include "harness/protocol/debugging.hpp"
 
 namespace xtc::guest::abi {
 
@@ -194,6 +195,7 @@ std::optional<Fault> Rig::run(Context& from, const subject::Call& call, bool is_
   prepare_departure(from, call, thread_.registers);
   const bool is_stepped =
       observer_ != nullptr && observer_->wants_steps() && (is_switch || observer_->wants_calls());
+  if (is_stepped && protocol::is_debugged()) skip("a switch cannot be stepped under a debugger");
   const std::optional<Fault> fault = is_stepped ? step_probe(*observer_) : run_probe();
   from.departure = xtc_probe_departure;
   return fault;

@@ -11,6 +11,7 @@
 #include "harness/host/system/parallel.hpp"
 #include "harness/host/toolchain/tools.hpp"
 #include "harness/host/verify/conclusion.hpp"
+#include "harness/protocol/debugging.hpp"
 
 namespace xtc::host {
 namespace {
@@ -84,6 +85,7 @@ Exit debug(const Job& job) {
   RunPlan run_plan(job);
   const PlannedCheck check = only_check(job, run_plan);
   show_progress("");
+  setenv(protocol::debugged_variable, "1", 1);
   return check.subject->target->is_host() ? debug_natively(check) : debug_under_qemu(job, check);
 }
 

@@ -6,6 +6,7 @@
 #include "harness/guest/abi/glue/register_map.hpp"
 #include "harness/guest/abi/rig.hpp"
 #include "harness/guest/verdict.hpp"
+#include "harness/protocol/debugging.hpp"
 
 namespace xtc::guest::abi {
 namespace {
@@ -206,6 +207,7 @@ class WatchedTour final : StepObserver {
 
 InnerCalls watch_inner_calls() {
   if (!compiled_code().has_calls()) return {};
+  if (protocol::is_debugged()) return {{}, "they cannot be stepped under a debugger"};
   const RegisterMap map;
   const WatchedTour survey(map, {});
   InnerCalls seen = survey.findings();
