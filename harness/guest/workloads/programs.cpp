@@ -70,8 +70,7 @@ void echo_in_fibers(const std::vector<int>& sockets) {
     programs::run_all<Libxtc>(sockets.size(), [&](std::uint64_t i) {
       const Socket client = Socket::adopt(sockets[i]);
       serve::Buffer buffer;
-      while (const std::size_t size = client.read(buffer))
-        client.write({buffer.data(), size});
+      while (const std::size_t size = client.read(buffer)) client.write({buffer.data(), size});
     });
   });
 }
