@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/lifetime.hpp"
+
 #ifndef _WIN32
 #include <pthread.h>
 #include <sched.h>
@@ -22,7 +24,32 @@ unsigned usable_cores() {
 #ifdef _WIN32
 SignalsBlocked::SignalsBlocked() = default;
 SignalsBlocked::~SignalsBlocked() = default;
+ProgramsMask::ProgramsMask() = default;
+ProgramsMask::~ProgramsMask() = default;
+void ProgramsMask::keep_for_forks() const {}
 #else
+namespace {
+
+constinit thread_local const sigset_t* mask_for_forks = nullptr;  // null on the program's threads
+
+[[maybe_unused]] const bool restores_masks = after_fork_in_child([] {
+  if (const sigset_t* mask = std::exchange(mask_for_forks, nullptr))
+    pthread_sigmask(SIG_SETMASK, mask, nullptr);
+});
+
+}  // namespace
+
+ProgramsMask::ProgramsMask() {
+  pthread_sigmask(SIG_BLOCK, nullptr, &mask_);
+  if (mask_for_forks != nullptr) mask_ = *mask_for_forks;
+}
+
+ProgramsMask::~ProgramsMask() {
+  if (mask_for_forks == &mask_) mask_for_forks = nullptr;
+}
+
+void ProgramsMask::keep_for_forks() const { mask_for_forks = &mask_; }
+
 SignalsBlocked::SignalsBlocked() {
   sigset_t blocked;
   sigfillset(&blocked);

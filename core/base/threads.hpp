@@ -28,11 +28,30 @@ class SignalsBlocked {
 #endif
 };
 
+// The mask of the program's thread from which this one descends. A child that is forked on one of
+// the library's threads gets it back, or nothing short of SIGKILL could end that child.
+class ProgramsMask {
+ public:
+  ProgramsMask();
+  ProgramsMask(const ProgramsMask&) = default;
+  ~ProgramsMask();
+  void keep_for_forks() const;
+
+#ifndef _WIN32
+ private:
+  sigset_t mask_;
+#endif
+};
+
 // Throws as std::thread's constructor does.
 template <class Body>
 std::thread start_thread(Body body) {
+  const ProgramsMask mask;
   const SignalsBlocked blocked;
-  return std::thread(std::move(body));
+  return std::thread([mask, body = std::move(body)]() mutable {
+    mask.keep_for_forks();
+    body();
+  });
 }
 
 }  // namespace xtc::core

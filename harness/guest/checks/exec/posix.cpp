@@ -99,6 +99,7 @@ CHECK("exec/signals-blocked", "The library's threads block signals, but for SIGP
   const auto require_mask = [&] {
     for (const int signal : {SIGINT, SIGTERM, SIGCHLD, SIGUSR1}) REQUIRE(blocks(signal));
     for (const int signal : {SIGPROF, SIGSEGV}) REQUIRE(!blocks(signal));
+    REQUIRE_EQ(status_of_child([&] { _exit(blocks(SIGTERM) ? 1 : 0); }), 0);
   };
   REQUIRE(!blocks(SIGTERM));
   Executor(1).spawn(require_mask).get();
