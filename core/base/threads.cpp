@@ -1,6 +1,7 @@
 #include "core/base/threads.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/base/lifetime.hpp"
 
@@ -24,31 +25,23 @@ unsigned usable_cores() {
 #ifdef _WIN32
 SignalsBlocked::SignalsBlocked() = default;
 SignalsBlocked::~SignalsBlocked() = default;
-ProgramsMask::ProgramsMask() = default;
-ProgramsMask::~ProgramsMask() = default;
-void ProgramsMask::keep_for_forks() const {}
+SignalMask SignalsBlocked::programs_mask() const { return before_; }
+void keep_for_forks(const SignalMask& /*mask*/) {}
 #else
 namespace {
 
-constinit thread_local const sigset_t* mask_for_forks = nullptr;  // null on the program's threads
+constinit thread_local std::optional<sigset_t> mask_for_forks;  // empty on the program's threads
 
 [[maybe_unused]] const bool restores_masks = after_fork_in_child([] {
-  if (const sigset_t* mask = std::exchange(mask_for_forks, nullptr))
-    pthread_sigmask(SIG_SETMASK, mask, nullptr);
+  if (const auto mask = std::exchange(mask_for_forks, std::nullopt))
+    pthread_sigmask(SIG_SETMASK, &*mask, nullptr);
 });
 
 }  // namespace
 
-ProgramsMask::ProgramsMask() {
-  pthread_sigmask(SIG_BLOCK, nullptr, &mask_);
-  if (mask_for_forks != nullptr) mask_ = *mask_for_forks;
-}
+void keep_for_forks(const SignalMask& mask) { mask_for_forks = mask; }
 
-ProgramsMask::~ProgramsMask() {
-  if (mask_for_forks == &mask_) mask_for_forks = nullptr;
-}
-
-void ProgramsMask::keep_for_forks() const { mask_for_forks = &mask_; }
+SignalMask SignalsBlocked::programs_mask() const { return mask_for_forks.value_or(before_); }
 
 SignalsBlocked::SignalsBlocked() {
   sigset_t blocked;

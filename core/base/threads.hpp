@@ -13,6 +13,12 @@ namespace xtc::core {
 // How many cores the process may run on; at least 1.
 unsigned usable_cores();
 
+#ifdef _WIN32
+struct SignalMask {};
+#else
+using SignalMask = sigset_t;
+#endif
+
 // While it lives, threads that this one starts take no signal that was sent to the process. The
 // program cannot set their masks, so it could not keep a signal for sigwait or signalfd.
 class SignalsBlocked {
@@ -22,34 +28,22 @@ class SignalsBlocked {
   SignalsBlocked& operator=(const SignalsBlocked&) = delete;
   ~SignalsBlocked();
 
-#ifndef _WIN32
+  // That of the program's thread from which this one descends.
+  SignalMask programs_mask() const;
+
  private:
-  sigset_t before_;
-#endif
+  SignalMask before_{};
 };
 
-// The mask of the program's thread from which this one descends. A child that is forked on one of
-// the library's threads gets it back, or nothing short of SIGKILL could end that child.
-class ProgramsMask {
- public:
-  ProgramsMask();
-  ProgramsMask(const ProgramsMask&) = default;
-  ~ProgramsMask();
-  void keep_for_forks() const;
-
-#ifndef _WIN32
- private:
-  sigset_t mask_;
-#endif
-};
+// A child that is forked on this thread gets `mask`, or nothing short of SIGKILL could end it.
+void keep_for_forks(const SignalMask& mask);
 
 // Throws as std::thread's constructor does.
 template <class Body>
 std::thread start_thread(Body body) {
-  const ProgramsMask mask;
   const SignalsBlocked blocked;
-  return std::thread([mask, body = std::move(body)]() mutable {
-    mask.keep_for_forks();
+  return std::thread([mask = blocked.programs_mask(), body = std::move(body)]() mutable {
+    keep_for_forks(mask);
     body();
   });
 }

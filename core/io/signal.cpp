@@ -37,10 +37,14 @@ int change_handlers(const int* numbers, size_t count, Change change) {
     return XTC_E_INVAL;
   }
   const std::lock_guard lock(Catcher::instance().mutex);
-  for (const int number : std::span(numbers, count)) {
-    if (const int status = change(number); status != XTC_OK) return status;
-  }
-  return XTC_OK;
+  const unsigned changes = signals::changes;
+  int status = XTC_OK;
+  for (size_t i = 0; i < count && status == XTC_OK; ++i) status = change(numbers[i]);
+  if (signals::changes == changes) return status;
+  // An executor's loops may be asleep with the old mask.
+  for (Inbox* inbox = Inbox::first(); inbox != nullptr; inbox = inbox->next())
+    inbox->raise(Inbox::nudge);
+  return status;
 }
 
 class SignalWait final : public Wait {

@@ -24,13 +24,15 @@ std::uintptr_t handle_bits(int fd, std::uint32_t incarnation) {
 
 void stop_watching(Inbox& inbox, int fd) {
   if (current_loop() != nullptr && &current_loop()->inbox() == &inbox) {
-    return current_loop()->events.reactor().forget(fd);
+    Reactor& reactor = current_loop()->events.reactor();
+    reactor.before_close(fd);
+    return reactor.forget(fd);
   }
   const std::lock_guard lock(inbox);
   if (inbox.loop == nullptr || inbox.is_inherited) return;
   Reactor& reactor = inbox.loop->events.reactor();
-  if (!inbox.is_running) return reactor.forget(fd);
   reactor.before_close(fd);
+  if (!inbox.is_running) return reactor.forget(fd);
   const auto forget = [](Loop& loop, std::uintptr_t number) {
     loop.events.reactor().forget_if_closed(static_cast<int>(number));
   };

@@ -78,6 +78,7 @@ class EpollPoller final : public Poller {
   void wakeup() override { eventfd_write(wakeup_.get(), 1); }
 
   void before_close(int fd) override { control(EPOLL_CTL_DEL, fd, 0, 0); }
+  void after_close(const Watch& /*from*/, const Watch& /*to*/) override {}
 
  private:
   bool control(int operation, int fd, uint32_t mask, uint64_t data) {

@@ -66,9 +66,11 @@ class Poller {
   // Ends the present or the next wait(). Safe from any thread.
   virtual void wakeup() = 0;
 
-  // Another thread is about to close `fd`, and the watch will be removed only afterwards. A back
-  // end that could not remove it then does so now. Safe from any thread.
+  // Some thread is about to close or release `fd`. A back end that needs the number to remove a
+  // watch does so now. Safe from any thread.
   virtual void before_close(int /*fd*/) {}
+  // In place of the `change` that removes that watch. The number may be another file's by now.
+  virtual void after_close(const Watch& from, const Watch& to) { change(from, to); }
 };
 
 // Opens a back end. XTC_E_NOSYS if the system refuses it. May throw std::bad_alloc.

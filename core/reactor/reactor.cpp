@@ -160,20 +160,21 @@ Reactor::Entry* Reactor::find(int fd) const {
   entry.watch.interest = interest;
   int error = errno;
   int status = XTC_E_IO;
+  // A close either comes first, or finds the bit and the watch.
+  DescriptorState& state = *DescriptorState::find(from.token.fd);
+  const DescriptorPin pin(state, entry.incarnation);
+  if (pin && (state.watchers & watcher_bit_) == 0) state.watchers |= watcher_bit_;
+  errno = EBADF;
   try {
-    // A close either comes first, or finds the bit and the watch.
-    DescriptorState& state = *DescriptorState::find(from.token.fd);
-    const DescriptorPin pin(state, entry.incarnation);
-    if (pin && (state.watchers & watcher_bit_) == 0) state.watchers |= watcher_bit_;
-    errno = EBADF;
-    if (pin || interest == 0) status = poller_->change(from, entry.watch);
+    if (pin) status = poller_->change(from, entry.watch);
   } catch (const std::bad_alloc&) {
     status = XTC_E_NOMEM;
   }
   if (status != XTC_OK) {
-    if (status == XTC_E_IO) error = errno;
+    if (status == XTC_E_IO && interest != 0) error = errno;
     entry.watch.interest = 0;
-    if (from.interest != 0) poller_->change(from, entry.watch);
+    if (from.interest != 0 && pin) poller_->change(from, entry.watch);
+    if (from.interest != 0 && !pin) poller_->after_close(from, entry.watch);
     move_ready(entry.armed, due_,
                [status](Readiness& readiness) { return status < 0 ? closed : readiness.interest; });
   }

@@ -58,7 +58,8 @@ class Reactor final : Poller::Listener {
   void stop_watching(int fd);
 
   // Fires what is armed on `fd` with XTC_IO_HUP and XTC_IO_ERR; what was due already stays so. On
-  // return the poller has no hold on the file, so closing it takes effect at once.
+  // return the poller has no hold on the file, so closing it takes effect at once. If the
+  // incarnation is over, `before_close` must have been called.
   void forget(int fd);
   // The same if the incarnation that it watches is over: for one number, or for all.
   void forget_if_closed(int fd);

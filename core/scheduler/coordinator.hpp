@@ -37,8 +37,9 @@ struct StealQueue {
 
 class Coordinator : public Runner {
  public:
-  // Gives the loop a task that has not started, if there is one for it.
+  // Once in each cycle. Gives the loop a task that has not started, if there is one for it.
   virtual void supply(Loop& loop) = 0;
+  // Whether a busy loop should make time for that call.
   virtual bool has_supply() const = 0;
 
   // Around a loop's sleep. It is `stuck` if only another loop of the executor could wake it.

@@ -53,17 +53,17 @@ bool await_nudge(int from) {
 
 // It takes the caught signals itself, in case the program has blocked them in all other threads.
 void relay(int from, void (*announce)()) {
-  for (; await_nudge(from); announce()) {
-    sigset_t open;
-    sigset_t shut;
-    sigemptyset(&open);
-    sigemptyset(&shut);
-    for (int number = 1; number <= largest; ++number) {
-      if (can_be_caught(number)) sigaddset(caught[number].is_caught ? &open : &shut, number);
-    }
-    pthread_sigmask(SIG_BLOCK, &shut, nullptr);
-    pthread_sigmask(SIG_UNBLOCK, &open, nullptr);
+  for (Admission admission; await_nudge(from); announce()) admission.update();
+}
+
+void change_mask(int how, const std::bitset<largest + 1>& numbers) {
+  if (numbers.none()) return;
+  sigset_t set;
+  sigemptyset(&set);
+  for (int number = 1; number <= largest; ++number) {
+    if (numbers[number]) sigaddset(&set, number);
   }
+  pthread_sigmask(how, &set, nullptr);
 }
 
 void close_pipe() {
@@ -90,6 +90,20 @@ int start_relay(void (*announce)()) {
 
 }  // namespace
 
+void Admission::follow_changes() {
+  changes_seen_ = changes;
+  std::bitset<largest + 1> wanted;
+  for (int number = 1; number <= largest; ++number) wanted[number] = caught[number].is_caught != 0;
+  change_mask(SIG_BLOCK, admitted_ & ~wanted);
+  change_mask(SIG_UNBLOCK, wanted & ~admitted_);
+  admitted_ = wanted;
+}
+
+Admission::~Admission() {
+  update();
+  change_mask(SIG_BLOCK, admitted_);
+}
+
 bool can_be_caught(int number) {
   // A handler that returns from a fault would only meet it again.
   for (const int refused : {SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
@@ -109,6 +123,7 @@ int start_catching(int number, void (*announce)()) {
   sigemptyset(&action.sa_mask);
   if (sigaction(number, &action, &caught[number].earlier) != 0) return XTC_E_INVAL;
   caught[number].is_caught = 1;
+  ++changes;
   nudge();
   return XTC_OK;
 }
@@ -116,6 +131,7 @@ int start_catching(int number, void (*announce)()) {
 int stop_catching(int number) {
   if (!caught[number].is_caught.exchange(0)) return XTC_OK;
   sigaction(number, &caught[number].earlier, nullptr);
+  ++changes;
   nudge();
   return XTC_OK;
 }

@@ -23,6 +23,10 @@ void on_signal(int number) {
 
 }  // namespace
 
+// Threads have no masks.
+void Admission::follow_changes() {}
+Admission::~Admission() = default;
+
 bool can_be_caught(int number) {
   return number == SIGINT || number == SIGTERM || number == SIGBREAK;
 }

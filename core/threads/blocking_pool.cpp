@@ -12,6 +12,7 @@
 #include "core/base/lifetime.hpp"
 #include "core/base/threads.hpp"
 #include "core/scheduler/thread_setup.hpp"
+#include "core/system/signals.hpp"
 
 namespace xtc::core {
 namespace {
@@ -91,6 +92,7 @@ class Pool {
       prepare_thread();
       {
         const BusyThread busy;
+        const signals::Admission admission;
         job.run();
       }
       lock.lock();

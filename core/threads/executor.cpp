@@ -182,7 +182,9 @@ void Executor::work(std::size_t index) {
     const Order order = order_;
     if (order == Order::quit) return;
     lock.unlock();
+    workers_[index].admission.emplace();
     const int status = obey(order, workers_[index]);
+    workers_[index].admission.reset();
     lock.lock();
     if (status != XTC_OK) failure_ = status;
     if (order == Order::run && nested_runs_ == 0) pause_loops();

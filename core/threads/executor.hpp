@@ -11,10 +11,12 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "core/scheduler/loop.hpp"
+#include "core/system/signals.hpp"
 
 struct xtc_exec {};
 
@@ -51,6 +53,7 @@ class Executor final : public xtc_exec, public Coordinator {
     std::unique_ptr<Loop> loop;
     std::thread thread;
     StealQueue stealable;
+    std::optional<signals::Admission> admission;  // while it obeys an order
     // The inbox's lock guards the rest.
     RunQueue assigned;
     std::atomic<bool> has_assigned{false};

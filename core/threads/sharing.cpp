@@ -70,7 +70,8 @@ Executor::Worker* Executor::source_for(Worker& taker, bool may_steal) {
 }
 
 bool Executor::has_supply() const {
-  return workers_[static_cast<std::size_t>(worker_index)].has_assigned;
+  const Worker& self = workers_[static_cast<std::size_t>(worker_index)];
+  return self.has_assigned || (self.admission && self.admission->is_outdated());
 }
 
 // One task at a time, so that the rest can still go to a loop that runs out.
@@ -120,7 +121,9 @@ void Executor::steal(Worker& thief) {
 }
 
 void Executor::supply(Loop& loop) {
-  if (!take_assigned(current_worker()) && !loop.is_closing()) steal(current_worker());
+  Worker& self = current_worker();
+  if (self.admission) self.admission->update();
+  if (!take_assigned(self) && !loop.is_closing()) steal(self);
 }
 
 Executor::Rest Executor::begin_rest(Loop& loop, bool stuck, Deadline& deadline) {

@@ -49,7 +49,7 @@ class DatagramCase {
     if constexpr (receives) {
       return check_received(code, {request_.done, address_}, request_.size);
     } else {
-      check(code);
+      check_transfer(code);
     }
   }
 
@@ -75,7 +75,8 @@ class Datagram {
   }
 
   void send_to(Bytes bytes, const Address& to, Timeout timeout = forever) const {
-    detail::check(xtc_socket_send_to(native(), bytes.data, bytes.size, to.native(), timeout.ns()));
+    detail::check_transfer(
+        xtc_socket_send_to(native(), bytes.data, bytes.size, to.native(), timeout.ns()));
   }
   // Throws TruncatedError if the datagram does not fit.
   Received receive_from(Buffer buffer, Timeout timeout = forever) const {

@@ -108,7 +108,15 @@ inline void check(int code, const char* invalid_argument) {
 // For a run of `loop`, or of the executor that it is part of.
 inline void check_run(int code, xtc_loop_t* loop) {
   if (code == XTC_E_DEADLK) throw DeadlockError(loop, nullptr);
-  check(code);
+  check(code,
+        "it cannot be run here: it is running already, is part of an executor, has fibers that "
+        "started on another thread, or is from before a fork");
+}
+
+inline void check_spawn(int code) {
+  check(code,
+        "it cannot be spawned: outside a loop use a Loop's or an Executor's spawn; a stack is at "
+        "least 16 KiB; and a forked child needs a loop of its own");
 }
 
 // For calls where XTC_E_AGAIN is an answer, not a failure.

@@ -110,14 +110,19 @@ class BlockingCall {
 inline void yield() { xtc_yield(); }
 
 inline void sleep_for(Duration duration) {
-  detail::check(
-      xtc_proc_sleep(duration.ns()),
-      "xtc::sleep_for needs a stackful fiber; a stackless one must co_await xtc::co::sleep_for");
+  detail::check(xtc_proc_sleep(duration.ns()),
+                "xtc::sleep_for needs a stackful fiber; a stackless one must co_await "
+                "xtc::co::sleep_for, and "
+                "a plain thread has std::this_thread::sleep_for");
 }
 
 // Waits for the fiber's waker. False if the time ran out.
 inline bool park(Timeout timeout = forever) {
-  return detail::check_wait_in_time(xtc_park(timeout.ns()));
+  const int code = xtc_park(timeout.ns());
+  if (code == XTC_E_AGAIN) return false;
+  detail::check(code,
+                "xtc::park needs a stackful fiber; a stackless one must co_await xtc::co::park");
+  return true;
 }
 
 // Wakes a parked fiber, from any thread.
@@ -126,7 +131,9 @@ class Waker {
   // The waker of the running fiber.
   static Waker current() { return Waker(xtc_task_current()); }
 
-  explicit Waker(xtc_task_t* task) { detail::check(xtc_task_waker(task, &waker_)); }
+  explicit Waker(xtc_task_t* task) {
+    detail::check(xtc_task_waker(task, &waker_), "only a task that is alive has a waker");
+  }
   void wake() const { detail::check(xtc_waker_wake(&waker_)); }
 
  private:

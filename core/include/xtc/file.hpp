@@ -54,11 +54,11 @@ class File {
     detail::check_write(code, done);
   }
   // Returns once what was written is on the disk.
-  void sync() const { detail::check(xtc_file_sync(native())); }
+  void sync() const { detail::check_transfer(xtc_file_sync(native())); }
 
   std::uint64_t size() const {
     std::uint64_t bytes = 0;
-    detail::check(xtc_file_size(native(), &bytes));
+    detail::check(xtc_file_size(native(), &bytes), "the file is closed");
     return bytes;
   }
   void close() noexcept { handle_.reset(); }
@@ -108,7 +108,7 @@ class FileCase {
     } else if constexpr (op == XTC_FILE_OP_WRITE) {
       check_write(code, request_.done);
     } else {
-      check(code);
+      check_transfer(code);
     }
   }
 

@@ -20,7 +20,8 @@ namespace xtc {
 // A write that failed or ran out of time, after `done` bytes had gone.
 class XTC_API WriteError : public Error {
  public:
-  WriteError(int code, std::size_t done) noexcept : Error(code), done_(done) {}
+  WriteError(int code, std::size_t done, const char* cause = nullptr) noexcept
+      : Error(code, cause), done_(done) {}
   std::size_t done() const noexcept { return done_; }
 
  private:
@@ -29,15 +30,22 @@ class XTC_API WriteError : public Error {
 
 namespace detail {
 
+inline constexpr const char* cannot_transfer =
+    "the socket, file or descriptor is not open for this call, or the caller cannot wait here: a "
+    "stackless fiber must co_await the call in xtc::co";
+
+inline void check_transfer(int code) { check(code, cannot_transfer); }
+inline void check_socket(int code) { check(code, "the socket is closed"); }
+
 inline void check_read(int code, std::size_t room) {
   if (code == XTC_E_INVAL && room == 0)
     throw Error(code,
                 "the buffer to read into is empty: resize it, since reserve adds no elements");
-  check(code);
+  check_transfer(code);
 }
 
 inline void check_write(int code, std::size_t done) {
-  if (code < 0) throw WriteError(code, done);
+  if (code < 0) throw WriteError(code, done, code == XTC_E_INVAL ? cannot_transfer : nullptr);
 }
 
 static_assert(sizeof(Bytes) == sizeof(xtc_bytes_t) &&
@@ -139,7 +147,7 @@ class Socket {
 
   Socket accept(Timeout timeout = forever) const {
     Socket client;
-    detail::check(xtc_socket_accept(handle_, &client.handle_, timeout.ns()));
+    detail::check_transfer(xtc_socket_accept(handle_, &client.handle_, timeout.ns()));
     return client;
   }
   // 0 is end of file.
@@ -173,12 +181,12 @@ class Socket {
     write_parts(std::span(parts.begin(), parts.size()), timeout);
   }
 
-  void shutdown() const { detail::check(xtc_socket_shutdown(handle_)); }
+  void shutdown() const { detail::check_socket(xtc_socket_shutdown(handle_)); }
   void unbind() const { detail::check(xtc_socket_unbind(handle_)); }
   // Gives the descriptor up, open and non-blocking.
   [[nodiscard]] int release() {
     int descriptor = -1;
-    detail::check(xtc_socket_release(std::exchange(handle_, nullptr), &descriptor));
+    detail::check_socket(xtc_socket_release(std::exchange(handle_, nullptr), &descriptor));
     return descriptor;
   }
   void close() noexcept {
@@ -187,17 +195,17 @@ class Socket {
 
   std::uint16_t port() const {
     std::uint16_t port = 0;
-    detail::check(xtc_socket_port(handle_, &port));
+    detail::check_socket(xtc_socket_port(handle_, &port));
     return port;
   }
   Address address() const {
     Address local;
-    detail::check(xtc_socket_address(handle_, local.native()));
+    detail::check_socket(xtc_socket_address(handle_, local.native()));
     return local;
   }
   Address peer() const {
     Address remote;
-    detail::check(xtc_socket_peer(handle_, remote.native()));
+    detail::check_socket(xtc_socket_peer(handle_, remote.native()));
     return remote;
   }
   // -1 if there is no socket.
@@ -259,14 +267,14 @@ struct IoResult {
     check_write(code, request.done);
   }
   static Socket socket(int code, const xtc_io_request_t& request) {
-    check(code);
+    check_transfer(code);
     return Socket(request.new_socket);
   }
   static int fd(int code, const xtc_io_request_t& request) {
-    check(code);
+    check_transfer(code);
     return request.new_fd;
   }
-  static void nothing(int code, const xtc_io_request_t& /*request*/) { check(code); }
+  static void nothing(int code, const xtc_io_request_t& /*request*/) { check_transfer(code); }
   static bool in_time(int code, const xtc_io_request_t& /*request*/) { return check_in_time(code); }
 };
 

@@ -133,7 +133,9 @@ class MessageCase {
 }  // namespace detail
 
 // Throws Error: XTC_E_AGAIN if the mailbox is full, XTC_E_INVAL if the process has ended.
-inline void send(Pid to, Bytes bytes) { detail::check(xtc_send(to, bytes.data, bytes.size)); }
+inline void send(Pid to, Bytes bytes) {
+  detail::check(xtc_send(to, bytes.data, bytes.size), "the process has ended");
+}
 template <detail::PlainValue T>
 void send(Pid to, const T& value) {
   send(to, Bytes(&value, sizeof value));
@@ -141,7 +143,8 @@ void send(Pid to, const T& value) {
 
 // The same, but it waits that long for room.
 inline void send(Pid to, Bytes bytes, Timeout timeout) {
-  detail::check(xtc_send_wait(to, bytes.data, bytes.size, timeout.ns()));
+  detail::check(xtc_send_wait(to, bytes.data, bytes.size, timeout.ns()),
+                "the process has ended, or the caller cannot wait here");
 }
 template <detail::PlainValue T>
 void send(Pid to, const T& value, Timeout timeout) {

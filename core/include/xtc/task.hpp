@@ -39,7 +39,7 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
     const int code = spawn(&handle);
     handle_ = handle;
     if (code != XTC_OK) abandon();
-    detail::check(code);
+    detail::check_spawn(code);
   }
   Task(Task&& other) noexcept
       : handle_(std::exchange(other.handle_, nullptr)), outcome_(std::move(other.outcome_)) {}

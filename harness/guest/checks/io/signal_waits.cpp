@@ -74,6 +74,35 @@ CHECK("io/select-signal", "A signal is a case of select, and a cancelled wait ta
   });
 }
 
+CHECK("io/raise-on-library-thread",
+      "A signal that is raised on an executor or in a blocking call reaches its wait") {
+  skip_if_handlers_swap_thread_locals();
+  // Each of the two threads is at work before its signal is caught.
+  Executor(1)
+      .spawn([] {
+        catch_signals({SIGTERM});
+        std::raise(SIGTERM);
+        REQUIRE_EQ(wait_signal({SIGTERM}, 20s), SIGTERM);
+        blocking([] {
+          catch_signals({SIGINT});
+          std::raise(SIGINT);
+        });
+        REQUIRE_EQ(wait_signal({SIGINT}, 20s), SIGINT);
+        blocking([] {
+          std::raise(SIGTERM);
+          REQUIRE_EQ(wait_signal({SIGTERM}, 20s), SIGTERM);
+        });
+#ifndef _WIN32
+        restore_signals({SIGTERM});
+        sleep_for(1ms);
+        sigset_t mask;
+        pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+        REQUIRE(sigismember(&mask, SIGTERM) == 1 && sigismember(&mask, SIGINT) == 0);
+#endif
+      })
+      .get();
+}
+
 CHECK("io/signal-handlers",
       "Signals that every thread blocks still come; handlers are given back") {
   static std::atomic<int> handled{0};
