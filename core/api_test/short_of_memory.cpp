@@ -85,7 +85,8 @@ void await_job(xtc::Task<unsigned> task, unsigned number) {
 
 void run_group(Random& random, int depth) {
   xtc::TaskGroup group;
-  group.spawn([number = unsigned(random()), depth, token = Token()] { job(number, depth); });
+  for (unsigned left = 1 + random() % 3; left != 0; --left)
+    group.spawn([number = unsigned(random()), depth, token = Token()] { job(number, depth); });
   group.spawn(stackless_job(unsigned(random()), depth));
   if (random() % 4 != 0) group.wait();
 }

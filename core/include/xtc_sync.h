@@ -23,7 +23,7 @@ extern "C" {
 typedef XTC_OPAQUE(48) xtc_mutex_t;
 typedef XTC_OPAQUE(32) xtc_cond_t;
 typedef XTC_OPAQUE(40) xtc_sem_t;
-typedef XTC_OPAQUE(80) xtc_group_t;
+typedef XTC_OPAQUE(88) xtc_group_t;
 #undef XTC_OPAQUE
 
 /* A mutex belongs to a task or a plain thread, or is shared by any number. Locking one that the
@@ -88,6 +88,11 @@ XTC_API int xtc_group_spawn(xtc_group_t* group, void (*fn)(void* arg), void* arg
                             void (*on_end)(void* arg));
 XTC_API int xtc_group_spawn_step(xtc_group_t* group, xtc_task_fn step, void* user,
                                  void (*on_end)(void* user));
+/* The same two with a name or a stack size, as in xtc_async_opts. */
+XTC_API int xtc_group_spawn_opts(xtc_group_t* group, void (*fn)(void* arg), void* arg,
+                                 void (*on_end)(void* arg), const xtc_spawn_opts_t* opts);
+XTC_API int xtc_group_spawn_step_opts(xtc_group_t* group, xtc_task_fn step, void* user,
+                                      void (*on_end)(void* user), const xtc_spawn_opts_t* opts);
 /* A fiber whose argument points to its own copy of the data, which is 1 KiB at most. */
 XTC_API int xtc_group_spawn_copy(xtc_group_t* group, void (*fn)(void* arg), const void* data,
                                  size_t size);

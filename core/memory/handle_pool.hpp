@@ -73,7 +73,9 @@ class HandlePool {
   static SlotType& slot_of(const T& object) {
     return chunk_at(object.index).slots[object.index % chunk_size];
   }
-  static Handle handle_of(const T& object) { return make_handle(slot_of(object), object.index); }
+  static Handle handle_of(const T& object) {
+    return make_handle(slot_of(object).generation(), object.index);
+  }
 
   // The object, if the handle is current and `owner` has it.
   static T* find(Handle handle, const Owner& owner) {
@@ -94,29 +96,50 @@ class HandlePool {
 
   // Quicker than handle_of, which has to find the chunk again.
   [[gnu::always_inline]] T* create(Owner& owner, Handle& handle) {
-    if (open_ == nullptr && !grow()) return nullptr;
+    return reserve() ? &create_reserved(owner, handle) : nullptr;
+  }
+
+  bool is_full() const { return demand_.now() == capacity_; }
+
+  // `create` in two steps, of which only the first can fail.
+  [[gnu::always_inline]] bool reserve() {
+    if (is_full() && !grow()) return false;
+    demand_.rise();
+    return true;
+  }
+  void end_reservation() { demand_.fall(); }
+  [[gnu::always_inline]] T& create_reserved(Owner& owner, Handle& handle) {
     Chunk& chunk = *open_;
     const unsigned position = chunk.free[--chunk.free_count];
     if (chunk.free_count == 0) open_ = chunk.next_open;
-    demand_.rise();
     // Nobody has the handle yet. Coming first lets the caller's stores replace the constructor's.
     const std::uint32_t index = chunk.first_index + position;
-    handle = make_handle(chunk.slots[position], index);
+    handle = make_handle(chunk.slots[position].generation(), index);
     chunk.slots[position].owner.store(&owner, std::memory_order_release);
     T* object = new (&chunk.objects[position]) T;
     object->index = index;
-    return object;
+    return *object;
+  }
+
+  // Makes the object's handle stale, and gives it a new one. False if its slot has none left.
+  [[gnu::always_inline]] static bool renew(const T& object, SlotType& slot, Handle& handle) {
+    const std::uint32_t generation = next_generation(slot);
+    if (generation == 0) return false;
+    slot.state.store(generation << SlotType::flag_bits, std::memory_order_release);
+    handle = make_handle(generation, object.index);
+    return true;
   }
 
   [[gnu::always_inline]] void destroy(T& object) {
     Chunk& chunk = chunk_at(object.index);
     const unsigned position = object.index % chunk_size;
     SlotType& slot = chunk.slots[position];
-    const std::uint32_t generation = (slot.generation() + 1) & ((1U << generation_bits) - 1);
+    const std::uint32_t generation = next_generation(slot);
     slot.owner.store(nullptr, std::memory_order_relaxed);
     slot.state.store(generation << SlotType::flag_bits, std::memory_order_release);
     demand_.fall();
     if (generation == 0) [[unlikely]] {
+      --capacity_;
       if (++chunk.spent_count == chunk_size) trim(demand_.surplus());
       return;
     }
@@ -167,8 +190,11 @@ class HandlePool {
     }
   };
 
-  static Handle make_handle(const SlotType& slot, std::uint32_t index) {
-    return static_cast<Handle>(std::uintptr_t{slot.generation()} << index_bits | index);
+  static Handle make_handle(std::uint32_t generation, std::uint32_t index) {
+    return static_cast<Handle>(std::uintptr_t{generation} << index_bits | index);
+  }
+  static std::uint32_t next_generation(const SlotType& slot) {
+    return (slot.generation() + 1) & ((1U << generation_bits) - 1);
   }
   static std::uint32_t index_of(Handle handle) {
     return static_cast<std::uintptr_t>(handle) & ((1U << index_bits) - 1);
@@ -206,23 +232,24 @@ class HandlePool {
     }
     chunk->next = std::exchange(chunks_, chunk);
     chunk->next_open = std::exchange(open_, chunk);
+    capacity_ += chunk->free_count;
     return true;
   }
 
   [[gnu::noinline]] void trim(std::size_t spare) {
     if (visiting_) return;
     open_ = nullptr;
-    std::size_t kept = 0;
     for (Chunk** link = &chunks_; *link != nullptr;) {
       Chunk& chunk = **link;
       const bool unused = chunk.free_count + chunk.spent_count == chunk_size;
-      if (unused && (kept >= spare || chunk.free_count == 0)) {
+      if (unused &&
+          (chunk.free_count == 0 || capacity_ - chunk.free_count >= demand_.now() + spare)) {
+        capacity_ -= chunk.free_count;
         *link = chunk.next;
         pages::unmap(reinterpret_cast<std::byte*>(chunk.objects), sizeof(T) * chunk_size);
         return_chunk(chunk);
         continue;
       }
-      kept += chunk.free_count;
       if (chunk.free_count != 0) chunk.next_open = std::exchange(open_, &chunk);
       link = &chunk.next;
     }
@@ -236,7 +263,8 @@ class HandlePool {
 
   Chunk* open_ = nullptr;  // those of `chunks_` that have a free slot
   Chunk* chunks_ = nullptr;
-  Demand demand_;
+  Demand demand_;             // objects and reservations
+  std::size_t capacity_ = 0;  // slots that are not spent
   bool visiting_ = false;
 };
 

@@ -50,6 +50,32 @@ TEST(HandlePool, ASlotWhoseGenerationsRunOutIsNotReused) {
   for (int i = 0; i < 1000; ++i) ASSERT_NE(pool.create(owner)->index, index);
 }
 
+TEST(HandlePool, ShrinkingKeepsWhatIsReserved) {
+  Owner owner;
+  Pool pool;
+  for (int i = 0; i < 5000; ++i) ASSERT_TRUE(pool.reserve());
+  pool.shrink(Demand::least_spare);
+  std::set<Handle> seen;
+  for (int i = 0; i < 5000; ++i) {
+    Handle handle{};
+    pool.create_reserved(owner, handle);
+    ASSERT_TRUE(seen.insert(handle).second);
+  }
+}
+
+TEST(HandlePool, RenewingMakesTheOldHandleStale) {
+  Owner owner;
+  Pool pool;
+  Thing* thing = pool.create(owner);
+  const Handle before = Pool::handle_of(*thing);
+  Handle after{};
+  ASSERT_TRUE(Pool::renew(*thing, Pool::slot_of(*thing), after));
+  EXPECT_EQ(Pool::find(before, owner), nullptr);
+  EXPECT_EQ(Pool::find(after, owner), thing);
+  Pool::slot_of(*thing).state = ((1U << generation_bits) - 1) << Slot<Owner>::flag_bits;
+  EXPECT_FALSE(Pool::renew(*thing, Pool::slot_of(*thing), after));
+}
+
 TEST(HandlePool, ShrinkingKeepsTheLiveObjects) {
   Owner owner;
   Pool pool;

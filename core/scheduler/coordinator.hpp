@@ -15,8 +15,9 @@ class Loop;
 
 // Work that a loop has queued for itself, and that an idle one may take until it starts.
 struct Stealable : List<Stealable>::Node {
-  // Queues it on the thief, with the victim's StealQueue locked. False if there is no memory.
-  bool (*move_to)(Stealable& work, Loop& thief) = nullptr;
+  // Queues it on the thief, with the victim's StealQueue locked. Gives what stands for it there, or
+  // null if there is no memory.
+  Stealable* (*move_to)(Stealable& work, Loop& thief) = nullptr;
 };
 
 // Its loop works at the back. Thieves take from the front, where the work is oldest and largest.

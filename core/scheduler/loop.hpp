@@ -40,9 +40,14 @@ struct Turns {
   // Work that goes ahead of the queue, to run depth first, now and then goes behind it instead.
   // That keeps its ancestors' stacks alive, so it is the rarer the longer the queue is.
   bool may_go_ahead(std::size_t queued) {
-    if (++gone_ahead < limit * (queued < limit ? queued : limit)) return true;
+    if (may_stay_ahead(queued)) return true;
     gone_ahead = 0;
     return false;
+  }
+  // The same for work that is ahead already. After a refusal, the next to ask goes behind.
+  bool may_stay_ahead(std::size_t queued) {
+    return __builtin_expect(++gone_ahead < limit, true) ||
+           gone_ahead < limit * (queued < limit ? queued : limit);
   }
   void attend_at_next() { next_check = 0; }
   void give_way() {

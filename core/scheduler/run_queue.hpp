@@ -61,6 +61,9 @@ class RunQueue {
     return *before;
   }
 
+  // The front task's turn is over, and it has the next one too.
+  void repeat_turn() { ++position_; }
+
   // Each ends the turn of `front`, which must be the front task: it leaves, or goes to the back.
   void pop(const Task& front) {
     assert(!empty() && &front == back_->next_ready);

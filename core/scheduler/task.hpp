@@ -46,11 +46,18 @@ struct Task : Timed {
     ended,
   };
 
+  using Flag = std::uint8_t;  // GCC tests several at once, which it does not for bool
+
   Task() : Timed(Form::step) {}
 
   bool is_fiber() const { return form != Form::step; }
   bool may_be_interrupted() const {
-    return __builtin_expect(cancel_requested | has_deadline, false);
+    return __builtin_expect(cancel_requested || has_deadline, false);
+  }
+  // Whether nothing that has run in this fiber, or been done to it, has left a mark.
+  bool is_as_new() const {
+    return !cancel_requested && !has_deadline && !has_unwound && !is_watched && !has_permit &&
+           !has_waker && holds == 0 && extras == nullptr && joiners.empty();
   }
   const char* name() const { return extras != nullptr ? extras->name : ""; }
 
@@ -62,22 +69,22 @@ struct Task : Timed {
 
   // What a switch touches comes first.
   State state = State::runnable;
-  bool cancel_requested : 1 = false;
-  bool has_deadline : 1 = false;
-  bool handle_kept : 1 = false;
-  bool from_shared_storage : 1 = false;
-  bool is_cleaning_up : 1 = false;  // its defers may wait, whatever a cancel says
-  bool has_unwound : 1 = false;     // so another unwinding means that one was swallowed
-  bool is_watched : 1 = false;      // from another thread, so the inbox's lock guards `joiners`
-  bool has_permit : 1 = false;      // its waker has fired
-  bool awaits_waker : 1 = false;
+  Flag cancel_requested : 1 = false;
+  Flag has_deadline : 1 = false;
+  Flag handle_kept : 1 = false;
+  Flag from_shared_storage : 1 = false;
+  Flag is_cleaning_up : 1 = false;  // its defers may wait, whatever a cancel says
+  Flag has_unwound : 1 = false;     // so another unwinding means that one was swallowed
+  Flag is_watched : 1 = false;      // from another thread, so the inbox's lock guards `joiners`
+  Flag has_permit : 1 = false;      // its waker has fired
+  Flag awaits_waker : 1 = false;
   // These are for step tasks.
-  bool has_waker : 1 = false;         // it has been handed out
-  bool was_woken : 1 = false;         // during this step
-  bool is_open_to_waker : 1 = false;  // and counted among the open waits for that
-  bool is_sleeping : 1 = false;
-  bool parked_on_timer : 1 = false;
-  bool is_owed_result : 1 = false;  // a wait has handed it something that a cancel would lose
+  Flag has_waker : 1 = false;         // it has been handed out
+  Flag was_woken : 1 = false;         // during this step
+  Flag is_open_to_waker : 1 = false;  // and counted among the open waits for that
+  Flag is_sleeping : 1 = false;
+  Flag parked_on_timer : 1 = false;
+  Flag is_owed_result : 1 = false;  // a wait has handed it something that a cancel would lose
   std::int8_t status = XTC_OK;
   std::uint16_t holds = 0;
   std::uint32_t index = 0;

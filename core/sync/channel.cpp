@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/base/copy.hpp"
 #include "core/base/lifetime.hpp"
 #include "core/scheduler/wait/park.hpp"
 #include "core/scheduler/wait/queue.hpp"
@@ -18,12 +19,15 @@ struct xtc_channel {
   int try_send(void* item);
   int try_receive(void* out);
 
+  // Whether a push, or a pop, is all that there is to do.
+  [[gnu::always_inline]] bool is_plainly_ready(bool is_send) const {
+    return is_small && (is_send ? count != capacity && receivers.empty() && !is_closed
+                                : count != 0 && senders.empty());
+  }
+
   [[gnu::always_inline]] void move_item(void* to, void* from) const {
-    // A call to memcpy would cost more than all the rest.
-    if (plain_size == 8) [[likely]] {
-      std::memcpy(to, from, 8);
-    } else if (plain_size == 4) {
-      std::memcpy(to, from, 4);
+    if (is_small) [[likely]] {
+      copy_small(to, from, type.size);
     } else if (type.move == nullptr) {
       std::memcpy(to, from, type.size);
     } else {
@@ -43,7 +47,7 @@ struct xtc_channel {
     --count;
     std::byte* const item = advance(head);
     if (out != nullptr) move_item(out, item);
-    if (type.destroy != nullptr) [[unlikely]] {
+    if (!is_small && type.destroy != nullptr) [[unlikely]] {
       type.destroy(item);
     }
   }
@@ -56,8 +60,8 @@ struct xtc_channel {
   std::byte* tail = nullptr;
 
   bool is_closed = false;
+  bool is_small = false;  // its items suit copy_small, and need no move or destroy
   std::size_t capacity = 0;
-  std::size_t plain_size = 0;  // an item's, if copying its bytes moves it
   std::byte* begin = nullptr;
   std::byte* end = nullptr;
   xtc_item_type_t type{};
@@ -143,6 +147,38 @@ std::align_val_t alignment_of(const xtc_item_type_t& type) {
   return is_closed ? XTC_E_CLOSED : Wait::pending;
 }
 
+namespace {
+
+template <bool is_send>
+[[gnu::noinline, gnu::flatten]] int transfer_in_general(xtc_channel* channel, void* item,
+                                                        std::int64_t timeout) {
+  const auto attempt = [&]() __attribute__((always_inline)) {
+    return is_send ? channel->try_send(item) : channel->try_receive(item);
+  };
+  return try_or_wait<ChannelWait<is_send>>(timeout, attempt, channel, item);
+}
+
+// Most items of a buffered channel wake nobody, and come from the loop that its lock favours.
+template <bool is_send>
+[[gnu::always_inline]] inline int transfer(xtc_channel* channel, void* item, std::int64_t timeout) {
+  if (channel == nullptr || item == nullptr) [[unlikely]] {
+    return XTC_E_INVAL;
+  }
+  const auto use_buffer = [&]() __attribute__((always_inline)) {
+    if (!channel->is_plainly_ready(is_send) || !may_try_first()) [[unlikely]] {
+      return false;
+    }
+    is_send ? channel->push(item) : channel->pop(item);
+    return true;
+  };
+  if (channel->guard.if_favoured(current_loop(), use_buffer)) [[likely]] {
+    return XTC_OK;
+  }
+  return transfer_in_general<is_send>(channel, item, timeout);
+}
+
+}  // namespace
+
 int xtc_channel_init(xtc_channel_t** out, size_t item_size, size_t capacity) {
   const xtc_item_type_t type{item_size, 1, nullptr, nullptr};
   return xtc_channel_init_with(out, &type, capacity);
@@ -163,7 +199,8 @@ int xtc_channel_init_with(xtc_channel_t** out, const xtc_item_type_t* type, size
 
   auto* channel = *out = new (memory) xtc_channel;
   channel->type = *type;
-  channel->plain_size = type->move == nullptr ? type->size : 0;
+  channel->is_small =
+      type->move == nullptr && type->destroy == nullptr && is_small_copy(type->size);
   channel->capacity = capacity;
   channel->begin = channel->head = channel->tail = static_cast<std::byte*>(memory) + header;
   channel->end = channel->begin + capacity * type->size;
@@ -180,19 +217,13 @@ int xtc_channel_fini(xtc_channel_t* channel) {
   return XTC_OK;
 }
 
-[[gnu::flatten]] int xtc_channel_send(xtc_channel_t* channel, const void* item, int64_t timeout) {
-  if (channel == nullptr || item == nullptr) return XTC_E_INVAL;
-  void* const source = const_cast<void*>(item);  // only a type's own `move` changes it
-  return try_or_wait<SendWait>(
-      timeout, [&]() __attribute__((always_inline)) { return channel->try_send(source); }, channel,
-      source);
+int xtc_channel_send(xtc_channel_t* channel, const void* item, int64_t timeout) {
+  // Only a type's own `move` changes the item.
+  return transfer<true>(channel, const_cast<void*>(item), timeout);
 }
 
-[[gnu::flatten]] int xtc_channel_receive(xtc_channel_t* channel, void* out, int64_t timeout) {
-  if (channel == nullptr || out == nullptr) return XTC_E_INVAL;
-  return try_or_wait<TakeWait>(
-      timeout, [&]() __attribute__((always_inline)) { return channel->try_receive(out); }, channel,
-      out);
+int xtc_channel_receive(xtc_channel_t* channel, void* out, int64_t timeout) {
+  return transfer<false>(channel, out, timeout);
 }
 
 int xtc_channel_close(xtc_channel_t* channel) {

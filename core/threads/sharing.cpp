@@ -106,9 +106,10 @@ void Executor::steal(Worker& thief) {
       const std::size_t half = (victim.size.load(std::memory_order_relaxed) + 1) / 2;
       for (std::size_t left = std::min(half, largest_steal); left != 0; --left) {
         Stealable& work = *victim.items.first();
-        if (!work.move_to(work, *thief.loop)) break;
+        Stealable* const moved = work.move_to(work, *thief.loop);
+        if (moved == nullptr) break;
         victim.remove(work);
-        taken.push(work);
+        taken.push(*moved);
       }
     }
     if (taken.empty()) continue;

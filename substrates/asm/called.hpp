@@ -31,4 +31,15 @@ template <bool keep_fp_control>
   __builtin_unreachable();
 }
 
+// `make`, for a port whose first frame needs only these members set.
+template <class FirstFrame>
+inline void make_with_frame(Context& context, Stack stack, Entry entry, void* argument) {
+  auto* frame = frame_at_top<FirstFrame>(stack);
+  frame->frame_pointer = nullptr;
+  frame->entry = entry;
+  frame->argument = argument;
+  frame->return_address = xtc_asm_start;
+  context.sp = frame;
+}
+
 }  // namespace xtc::substrates::port

@@ -49,6 +49,21 @@ class TaskGroup {
     std::move(coroutine).launch_unowned(
         [this](auto... rest) { return xtc_group_spawn_step(&group_, rest...); });
   }
+  template <std::invocable F>
+  void spawn(const SpawnOptions& options, F function) {
+    detail::require_plain_function<F>();
+    using Closure = detail::Closure<F>;
+    const xtc_spawn_opts_t opts{options.name, options.stack_size};
+    Closure::give(std::move(function), [&](void* self) {
+      return xtc_group_spawn_opts(&group_, Closure::call, self, Closure::destroy, &opts);
+    });
+  }
+  template <class T>
+  void spawn(const SpawnOptions& options, Stackless<T> coroutine) {
+    const xtc_spawn_opts_t opts{options.name, options.stack_size};
+    std::move(coroutine).launch_unowned(
+        [&](auto... rest) { return xtc_group_spawn_step_opts(&group_, rest..., &opts); });
+  }
 
   // Until no child is left; then it rethrows the first exception. The group can be used again.
   void wait(Timeout timeout = forever) { finish(xtc_group_wait(&group_, timeout.ns())); }

@@ -124,6 +124,11 @@ bool can_inherit(const Task& next, const Stack& stack) {
 
 }  // namespace
 
+void reset_thread_state(Loop& loop) {
+  *loop.thread.error_number = 0;
+  if constexpr (Substrate::guarantees.fp_control) loop.thread.fp_control.install();
+}
+
 // Runs a fiber, and then each new one that is next in line, on the same stack and with no switch.
 // `hot` because GCC takes a function that never returns for a cold one.
 [[gnu::hot, gnu::flatten]] void fiber_main(void* task) {
@@ -131,15 +136,15 @@ bool can_inherit(const Task& next, const Stack& stack) {
   Loop& loop = *current_loop();
   if (loop.thread.sanitized) sanitizers::arrive(nullptr, loop.thread.own_stack);
   if constexpr (Substrate::owns_stacks) loop.thread.fp_control.install();  // it was made at spawn
+  *loop.thread.error_number = 0;
   for (;;) {
-    *loop.thread.error_number = 0;
     Stack& stack = finish(loop, *self, self->cancel_requested ? 0 : run_body(loop, *self));
     self = next_in_line(loop);
     if (self == nullptr || !can_inherit(*self, stack)) vacate(loop, stack, self);
     stack.pool().end_reservation();
     move_in(*self, stack);
     loop.current = self;
-    if constexpr (Substrate::guarantees.fp_control) loop.thread.fp_control.install();
+    reset_thread_state(loop);
   }
 }
 

@@ -14,6 +14,9 @@ void resume_fiber(Loop& loop, Task& fiber);
 // From a fiber whose turn in the run queue has been ended. Returns when it has the next one.
 void suspend(Loop& loop, Task& self);
 
+// Gives the running fiber the errno and floating-point control that a new one has.
+void reset_thread_state(Loop& loop);
+
 // Gives back `status`. As a tail call, it returns from the caller without the return predictor.
 int return_unpredicted(int status);
 

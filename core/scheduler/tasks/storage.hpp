@@ -41,18 +41,8 @@ class Storage {
   [[gnu::always_inline]] Task* create(const SpawnArgs& args, Inbox& owner, Handle& handle) {
     Task* task = tasks_.create(owner, handle);
     if (task == nullptr) return nullptr;
-    task->argument = args.argument;
-    task->on_end = args.on_end;
-    task->extras = args.extras;
-    task->handle_kept = args.keep_handle;
-    if (args.fiber_function == nullptr) {
-      task->step_function = args.step_function;
-      task->step_waits = nullptr;
-      return task;
-    }
-    task->form = Form::new_fiber;
-    task->fiber_function = args.fiber_function;
-    if (reserve_stack(*task, args.stack_size)) [[likely]] {
+    fill_in(*task, args);
+    if (args.fiber_function == nullptr || reserve_stack(*task, args.stack_size)) [[likely]] {
       return task;
     }
     tasks_.destroy(*task);
@@ -64,6 +54,27 @@ class Storage {
     return create(args, owner, unused);
   }
 
+  // For a fiber that may never need a task of its own. `stacks` is one of this storage's pools.
+  [[gnu::always_inline]] bool reserve_fiber(StackPool& stacks) {
+    if (!tasks_.reserve()) return false;
+    if (stacks.reserve()) [[likely]] {
+      return true;
+    }
+    tasks_.end_reservation();
+    return false;
+  }
+  void end_reservation(StackPool& stacks) {
+    tasks_.end_reservation();
+    stacks.end_reservation();
+  }
+  [[gnu::always_inline]] Task& create_reserved(const SpawnArgs& args, StackPool& stacks,
+                                               Inbox& owner, Handle& handle) {
+    Task& task = tasks_.create_reserved(owner, handle);
+    fill_in(task, args);
+    task.reservation = &stacks;
+    return task;
+  }
+
   TaskPool& tasks() { return tasks_; }
 
   // The greatest surplus among the pools, and giving it back; see Demand.
@@ -73,6 +84,20 @@ class Storage {
   const Stack* find_by_guard(const void* address) const;
 
  private:
+  [[gnu::always_inline]] static void fill_in(Task& task, const SpawnArgs& args) {
+    task.argument = args.argument;
+    task.on_end = args.on_end;
+    task.extras = args.extras;
+    task.handle_kept = args.keep_handle;
+    if (args.fiber_function == nullptr) {
+      task.step_function = args.step_function;
+      task.step_waits = nullptr;
+    } else {
+      task.form = Form::new_fiber;
+      task.fiber_function = args.fiber_function;
+    }
+  }
+
   bool reserve_stack(Task& task, std::size_t size) {
     if (size == 0) size = stack_size_setting.load(std::memory_order_relaxed);
     if (size != latest_size_) [[unlikely]] {

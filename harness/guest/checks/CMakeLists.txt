@@ -52,10 +52,11 @@ endif()
 
 # Those that use the C++ API's templates throughout.
 add_library(xtc-guest-sync OBJECT
-  sync/channels.cpp sync/locks.cpp sync/random_traffic.cpp sync/scopes.cpp sync/waits.cpp
+  sync/channels.cpp sync/groups.cpp sync/locks.cpp sync/random_traffic.cpp sync/scopes.cpp
+  sync/waits.cpp
   cxx/bytes.cpp cxx/children.cpp cxx/elsewhere.cpp cxx/starvation.cpp
   ${posix_checks})
 target_link_libraries(xtc-guest-sync PRIVATE xtc-api)
-set_target_properties(xtc-guest-sync PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 5)
+set_target_properties(xtc-guest-sync PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 6)
 target_compile_options(xtc-guest-sync PRIVATE $<$<CONFIG:Release>:-O1>)
 target_sources(xtc-guest-checks INTERFACE $<TARGET_OBJECTS:xtc-guest-sync>)

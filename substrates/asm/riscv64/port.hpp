@@ -15,13 +15,6 @@ struct FirstFrame {
 };
 static_assert(sizeof(FirstFrame) == 208);
 
-inline void make(Context& context, Stack stack, Entry entry, void* argument) {
-  auto* frame = frame_at_top<FirstFrame>(stack);
-  frame->frame_pointer = nullptr;
-  frame->entry = entry;
-  frame->argument = argument;
-  frame->return_address = xtc_asm_start;
-  context.sp = frame;
-}
+inline constexpr auto& make = make_with_frame<FirstFrame>;
 
 }  // namespace xtc::substrates::port

@@ -6,7 +6,7 @@
 namespace xtc::substrates::port {
 
 struct FirstFrame {
-  void* back_chain;
+  void* frame_pointer;  // the back chain
   std::byte reserved_and_f8_to_f11[40];
   Entry entry;     // r6
   void* argument;  // r7
@@ -17,13 +17,6 @@ struct FirstFrame {
 static_assert(sizeof(FirstFrame) == 160);
 
 // Once the switch has read it, the frame serves as the save area that `entry` is owed.
-inline void make(Context& context, Stack stack, Entry entry, void* argument) {
-  auto* frame = frame_at_top<FirstFrame>(stack);
-  frame->back_chain = nullptr;
-  frame->entry = entry;
-  frame->argument = argument;
-  frame->return_address = xtc_asm_start;
-  context.sp = frame;
-}
+inline constexpr auto& make = make_with_frame<FirstFrame>;
 
 }  // namespace xtc::substrates::port

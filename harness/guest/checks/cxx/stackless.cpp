@@ -117,11 +117,6 @@ CHECK("stackless/result-outlives-frame",
   for (auto& task : tasks) REQUIRE(!task.get().misaligned);
 }
 
-Stackless<int> throw_after_yield() {
-  co_await co::yield();
-  throw 4;
-}
-
 CHECK("stackless/exception", "An exception is carried through stackless awaiters") {
   const Loop loop;
   Task<int> thrower = loop.spawn(throw_after_yield());

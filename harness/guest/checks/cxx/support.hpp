@@ -25,4 +25,9 @@ inline void let_others_run() {
   for (int turn = 0; turn < 8; ++turn) yield();
 }
 
+inline Stackless<int> throw_after_yield() {
+  co_await co::yield();
+  throw 4;
+}
+
 }  // namespace xtc::guest

@@ -1,4 +1,6 @@
 // What belongs to a fiber and not to its thread.
+#include <xtc_sync.h>
+
 #include <cerrno>
 #include <cfenv>
 #include <exception>
@@ -197,14 +199,20 @@ CHECK("fiber/fresh-start", "A fiber that starts as another ends gets none of tha
       .depends_on = "abi/fp-control") {
   const Scene scene;
   bool leaked = false;
-  for (int i = 0; i < 3; ++i) {
-    scene.fiber([&leaked] {
-      REQUIRE_EQ(errno, 0);
-      leaked |= std::fegetround() != FE_TONEAREST;
-      std::fesetround(FE_UPWARD);
-      errno = EDOM;
-    });
-  }
+  const auto body = [](void* has_leaked) {
+    REQUIRE_EQ(errno, 0);
+    *static_cast<bool*>(has_leaked) |= std::fegetround() != FE_TONEAREST;
+    std::fesetround(FE_UPWARD);
+    errno = EDOM;
+  };
+  for (int i = 0; i < 3; ++i) scene.fiber([&] { body(&leaked); });
+  scene.fiber([&] {
+    xtc_group_t group;
+    REQUIRE_OK(xtc_group_init(&group, nullptr));
+    for (int i = 0; i < 5; ++i) REQUIRE_OK(xtc_group_spawn(&group, body, &leaked, nullptr));
+    REQUIRE_OK(xtc_group_wait(&group, no_timeout));
+    REQUIRE_OK(xtc_group_fini(&group));
+  });
   scene.run();
   if (leaked) on_rounding_leak("a new fiber began with the rounding mode of one that had ended");
 }

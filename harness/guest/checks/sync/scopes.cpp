@@ -1,5 +1,4 @@
-// What lasts for a scope or a task: with_timeout, task groups, fiber-local values and spawn
-// options.
+// What lasts for a scope or a task: with_timeout, fiber-local values and spawn options.
 #include <memory>
 
 #include "harness/guest/checks/cxx/support.hpp"
@@ -72,11 +71,6 @@ Stackless<int> count_down(int depth, Timeout wait, int& unwound) {
   co_return 0;
 }
 
-Stackless<int> throw_after_yield() {
-  co_await co::yield();
-  throw 4;
-}
-
 Stackless<bool> with_inner_timeout(Timeout timeout, int& unwound) {
   const auto result = co_await co::with_timeout(timeout, count_down(2, forever, unwound));
   co_return result.has_value();
@@ -135,131 +129,6 @@ CHECK("sync/coroutine-calls",
     loop.spawn([] {}).get();
   }
   REQUIRE_EQ(unwound, 20'001);
-}
-
-int count_leaves(int depth) {
-  if (depth == 0) return 1;
-  int leaves[2] = {};
-  TaskGroup group;
-  for (int& count : leaves) group.spawn([&count, depth] { count = count_leaves(depth - 1); });
-  group.wait();
-  return leaves[0] + leaves[1];
-}
-
-CHECK("sync/group-tree", "A tree of groups runs each child once, on a few stacks") {
-  const Loop loop;
-  REQUIRE_OK(xtc_loop_set_fiber_limit(loop.native(), 60));
-  REQUIRE_EQ(loop.spawn([] { return count_leaves(11); }).get(), 2048);
-  REQUIRE_EQ(Executor(3).spawn([] { return count_leaves(9); }).get(), 512);
-}
-
-Stackless<> sleep_counted(std::atomic<int>& ended) {
-  const OnExit guard{[&] { ++ended; }};
-  co_await co::sleep_for(1h);
-}
-
-// One of each kind, which have started when this returns.
-void add_sleepers(TaskGroup& group, std::atomic<int>& ended) {
-  group.spawn(sleep_counted(ended));
-  group.spawn([&] {
-    const OnExit guard{[&] { sleep_for(100us), ++ended; }};
-    sleep_for(1h);
-  });
-  let_others_run();
-}
-
-CHECK("sync/group-exception", "The first exception cancels the others, and wait rethrows it once") {
-  in_fiber([] {
-    TaskGroup group;
-    std::atomic<int> ended{0};
-    add_sleepers(group, ended);
-    group.spawn([] {
-      try {
-        sleep_for(1h);
-      } catch (const Cancelled&) {
-        throw 5;
-      }
-    });
-    let_others_run();
-    group.spawn(throw_after_yield());
-    REQUIRE_EQ(thrown_by([&] { group.wait(); }), 4);
-    REQUIRE_EQ(ended.load(), 2);
-    group.spawn([&] { ++ended; });
-    group.wait();
-    REQUIRE_EQ(ended.load(), 3);
-  });
-}
-
-Stackless<> own_group(std::atomic<int>& ended) {
-  {
-    TaskGroup group;
-    group.spawn([&ended] { ++ended; });
-    co_await co::wait(group);
-    REQUIRE_EQ(ended.load(), 1);
-    group.spawn(sleep_counted(ended));
-    co_await co::yield();
-  }
-  REQUIRE_EQ(ended.load(), 2);
-}
-
-CHECK("sync/group-cancel", "A group's cancel or destructor ends its children; a timeout does not") {
-  in_fiber([] {
-    std::atomic<int> ended{0};
-    spawn(own_group(ended)).get();
-    const auto token = std::make_shared<int>();
-    {
-      TaskGroup group;
-      add_sleepers(group, ended);
-      REQUIRE_EQ(error_of([&] { group.wait(200us); }), XTC_E_AGAIN);
-      REQUIRE_EQ(ended.load(), 2);
-      blocking([&] { group.cancel(); });
-      group.spawn([token] { fail("a child of a cancelled group started"); });
-      group.wait();
-      REQUIRE_EQ(ended.load(), 4);
-      REQUIRE_EQ(token.use_count(), 1);
-      group.spawn([&] { REQUIRE_EQ(xtc_group_wait(group.native(), no_timeout), XTC_E_DEADLK); });
-      group.wait();
-      add_sleepers(group, ended);
-    }
-    REQUIRE_EQ(ended.load(), 6);
-  });
-}
-
-CHECK("sync/group-from-thread", "Thread code spawns into a group, and its wait runs the loops") {
-  std::atomic<int> sum{0};
-  const auto fill = [&](TaskGroup&& group) {
-    for (int number = 1; number <= 10; ++number)
-      group.spawn([&, number] { group.spawn([&, number] { sum += number; }); });
-    const char too_much[1025] = {};
-    REQUIRE_EQ(xtc_group_spawn_copy(group.native(), idle_call, too_much, 1025), XTC_E_RANGE);
-    group.wait();
-    REQUIRE_EQ(sum.exchange(0), 55);
-  };
-  fill(TaskGroup(Loop()));
-  fill(TaskGroup(LoopThread()));
-  fill(TaskGroup(Executor(2)));
-  REQUIRE_EQ(error_of([] { const TaskGroup nowhere; }), XTC_E_INVAL);
-}
-
-CHECK("sync/group-stealing", "Idle loops take the children of a busy one, and a cancel follows") {
-  const Executor executor(2);
-  const auto parent = [] {
-    std::atomic<int> started{0}, ended{0};
-    {
-      TaskGroup group;
-      for (int child = 0; child < 20; ++child) {
-        group.spawn([&] {
-          REQUIRE_EQ(xtc_exec_loop_id(), 1);
-          const OnExit guard{[&] { ++ended; }};
-          ++started;
-          sleep_for(1h);
-        });
-      }
-      while (started < 20) xtc_sleep_ns(100 * microsecond);  // which keeps this loop from them
-    }
-    REQUIRE_EQ(ended.load(), 20);
-  };
-  executor.loop(0).spawn(parent).get();
 }
 
 CHECK("sync/fiber-local", "Each task and thread has its own value, destroyed when it ends") {
