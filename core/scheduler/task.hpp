@@ -85,6 +85,7 @@ struct Task : Timed {
   Flag is_sleeping : 1 = false;
   Flag parked_on_timer : 1 = false;
   Flag is_owed_result : 1 = false;  // a wait has handed it something that a cancel would lose
+  Flag has_succeeded_at_once : 1 = false;  // its latest wait, which therefore has no record
   std::int8_t status = XTC_OK;
   std::uint16_t holds = 0;
   std::uint32_t index = 0;
@@ -93,8 +94,9 @@ struct Task : Timed {
     Task* next_ready;   // runnable
     Waiter* parked_in;  // parked, nested
   };
+  // A context is held as a number, since it may lie in a frame that has returned.
   union {                    // by `form`
-    void* context;           // started_fiber; any fiber if the substrate owns the stacks
+    std::uintptr_t context;  // started_fiber; any fiber if the substrate owns the stacks
     StackPool* reservation;  // new_fiber
     StepWait* step_waits;    // step
   };

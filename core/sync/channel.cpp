@@ -72,6 +72,8 @@ namespace {
 template <bool is_send>
 class ChannelWait final : public QueuedWait<ChannelWait<is_send>> {
  public:
+  static constexpr bool attempts_alone = true;
+
   [[gnu::always_inline]] ChannelWait(xtc_channel* channel, void* its_item)
       : item(its_item), channel_(*channel) {
     this->hands_over = true;

@@ -60,6 +60,8 @@ struct Mutex {
 
 class LockWait final : public QueuedWait<LockWait> {
  public:
+  static constexpr bool attempts_alone = true;
+
   [[gnu::always_inline]] LockWait(Mutex* mutex, bool shared) : is_shared(shared), mutex_(*mutex) {
     hands_over = true;
   }

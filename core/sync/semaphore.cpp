@@ -24,6 +24,8 @@ struct Semaphore {
 
 class PermitWait final : public QueuedWait<PermitWait> {
  public:
+  static constexpr bool attempts_alone = true;
+
   explicit PermitWait(Semaphore* semaphore) : semaphore_(*semaphore) { hands_over = true; }
 
   int attempt(bool /*will_wait*/) override { return semaphore_.try_acquire(); }

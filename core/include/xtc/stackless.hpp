@@ -20,7 +20,38 @@ namespace detail {
 
 class Call;
 
-struct PromiseBase : Cached {
+// g++ 12.2 puts a temporary at the start of a frame if the coroutine has no local variable and
+// awaits in a condition. Its handle then points into the frame, and resuming it would crash.
+#if !defined(__clang__) && __GNUC__ < 13
+struct CheckedFrame : Cached {
+  static void* operator new(std::size_t size) {
+    void* const frame = Cached::operator new(size);
+    latest_start = reinterpret_cast<std::uintptr_t>(frame);
+    latest_end = latest_start + size;
+    return frame;
+  }
+  static void operator delete(void* frame, std::size_t size) noexcept {
+    Cached::operator delete(frame, size);
+  }
+  static void check_layout(std::coroutine_handle<> frame) {
+    const auto address = reinterpret_cast<std::uintptr_t>(frame.address());
+    if (address > latest_start && address < latest_end) {
+      throw Error(XTC_E_INVAL,
+                  "this g++ miscompiles a coroutine that has co_await in a condition and no local "
+                  "variable: keep the result in a variable, and test that");
+    }
+  }
+
+ private:
+  static inline constinit thread_local std::uintptr_t latest_start = 0, latest_end = 0;
+};
+#else
+struct CheckedFrame : Cached {
+  static void check_layout(std::coroutine_handle<> /*frame*/) {}
+};
+#endif
+
+struct PromiseBase : CheckedFrame {
   // The spawned coroutine's: its innermost call. Any other's: the call that it has just made.
   Call* call = nullptr;
 };
@@ -252,7 +283,10 @@ template <class T>
 class [[nodiscard("a coroutine runs only once it is spawned or awaited")]] Stackless {
  public:
   struct promise_type : detail::Returning<T> {
-    Stackless get_return_object() { return Stackless(Frame::from_promise(*this)); }
+    Stackless get_return_object() {
+      this->check_layout(Frame::from_promise(*this));
+      return Stackless(Frame::from_promise(*this));
+    }
   };
 
   Stackless(Stackless&& other) noexcept : frame_(std::exchange(other.frame_, {})) {}

@@ -34,8 +34,8 @@ template <class S>
   }
   const Task& later = *next.next_ready->next_ready;
   __builtin_prefetch(later.next_ready);
-  __builtin_prefetch(later.context);
-  __builtin_prefetch(static_cast<const std::byte*>(later.context) + saved_bytes - 1);
+  __builtin_prefetch(reinterpret_cast<const void*>(later.context));
+  __builtin_prefetch(reinterpret_cast<const void*>(later.context + saved_bytes - 1));
 }
 
 // Once a turn is over: the task that may have the thread without a visit to the loop, or null.
@@ -165,7 +165,7 @@ bool create_system_fiber(Task& task, std::size_t stack_size) {
     return false;
   }
   fiber->stack.size = static_cast<std::uint32_t>(stack_size);
-  task.context = fiber.release();
+  task.context = reinterpret_cast<std::uintptr_t>(fiber.release());
   return true;
 }
 
@@ -218,7 +218,12 @@ void abandon_frames(Loop& loop, Task& self) {
 
 using namespace xtc::core;
 
-[[gnu::noinline, gnu::aligned(64)]] void xtc_yield(void) {
+// A frame pointer would cost it a tenth of its time. As in any leaf, perf then misses one caller.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
+[[gnu::optimize("omit-frame-pointer")]]
+#endif
+[[gnu::noinline, gnu::aligned(64)]] void
+xtc_yield(void) {
   Task* const self = current_fiber();
   if (self == nullptr) [[unlikely]] {
     return;

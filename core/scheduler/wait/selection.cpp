@@ -23,10 +23,6 @@ std::size_t first_to_try(std::uintptr_t identity, std::size_t count) {
   return (rotation.random >> 16) % count;
 }
 
-const CaseKind& kind_of(const xtc_case_t& description) {
-  return *static_cast<const CaseKind*>(description.kind);
-}
-
 std::size_t aligned(std::size_t bytes) {
   constexpr std::size_t alignment = alignof(std::max_align_t);
   return (bytes + alignment - 1) / alignment * alignment;
@@ -104,7 +100,8 @@ void Selection::withdraw() {
 
 using namespace xtc::core;
 
-int xtc_select(const xtc_case_t* cases, size_t count, size_t* chosen, int64_t timeout) {
+[[gnu::flatten]] int xtc_select(const xtc_case_t* cases, size_t count, size_t* chosen,
+                                int64_t timeout) {
   if (chosen == nullptr) return XTC_E_INVAL;
   *chosen = count;
   std::size_t bytes = 0;

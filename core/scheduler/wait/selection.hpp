@@ -18,25 +18,43 @@ struct CaseKind {
   std::size_t size;
   unsigned cost;
   Wait* (*make)(void* memory, const xtc_case_t& description);
+  bool (*succeeds_at_once)(const xtc_case_t& description);  // null unless Wait::attempts_alone
 };
 
+inline const CaseKind& kind_of(const xtc_case_t& description) {
+  return *static_cast<const CaseKind*>(description.kind);
+}
+
 // NOLINTBEGIN(bugprone-sizeof-expression): where an argument is a pointer, the pointer is copied.
+template <class W, class... Arguments>
+struct CaseOf {
+  [[gnu::always_inline]] static W wait_for(const xtc_case_t& description) {
+    const auto read = []<class T>(T value, const std::uintptr_t& word) {
+      std::memcpy(&value, &word, sizeof(T));
+      return value;
+    };
+    return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      return W(read(Arguments{}, description.arguments[Index])...);
+    }(std::index_sequence_for<Arguments...>());
+  }
+  static Wait* make(void* memory, const xtc_case_t& description) {
+    return new (memory) W(wait_for(description));
+  }
+  [[gnu::flatten]] static bool succeeds_at_once(const xtc_case_t& description) {
+    if constexpr (W::attempts_alone) return wait_for(description).attempt(false) == XTC_OK;
+    return false;
+  }
+};
+
 // Describes W(arguments...). Each argument is a word at most.
 template <class W, class... Arguments>
 xtc_case_t make_case(Arguments... arguments) {
   static_assert(sizeof...(Arguments) <= std::extent_v<decltype(xtc_case_t::arguments)>);
   static_assert(((sizeof(Arguments) <= sizeof(std::uintptr_t)) && ...));
   static_assert(alignof(W) <= alignof(std::max_align_t));
-  static constexpr CaseKind kind{
-      sizeof(W), W::cost, [](void* memory, const xtc_case_t& description) {
-        const auto read = []<class T>(T value, const std::uintptr_t& word) {
-          std::memcpy(&value, &word, sizeof(T));
-          return value;
-        };
-        return [&]<std::size_t... Index>(std::index_sequence<Index...>) -> Wait* {
-          return new (memory) W(read(Arguments{}, description.arguments[Index])...);
-        }(std::index_sequence_for<Arguments...>());
-      }};
+  using Case = CaseOf<W, Arguments...>;
+  static constexpr CaseKind kind{sizeof(W), W::cost, Case::make,
+                                 W::attempts_alone ? Case::succeeds_at_once : nullptr};
   xtc_case_t description{&kind, {}};
   [[maybe_unused]] std::uintptr_t* word = description.arguments;
   (std::memcpy(word++, &arguments, sizeof(Arguments)), ...);

@@ -33,7 +33,7 @@ StepWait::StepWait(Role its_role, std::span<const xtc_case_t> cases, std::int64_
       cost_(cost),
       selection_(cases, this + 1, &chosen) {}
 
-void StepWait::destroy() {
+[[gnu::flatten, gnu::noinline]] void StepWait::destroy() {
   const int error = errno;
   stop_waiting();
   const std::size_t bytes = bytes_;
@@ -57,7 +57,7 @@ int StepWait::begin() {
   return is_interrupted && !waiter.task()->is_owed_result ? Wait::pending : status;
 }
 
-int StepWait::advance() {
+[[gnu::flatten, gnu::noinline]] int StepWait::advance() {
   Task& task = *waiter.task();
   status = XTC_E_INTERNAL;
   call_contained("a wait's match function", [&] {
@@ -120,7 +120,7 @@ void park_in(Loop& loop, Task& task, StepWait& whole) {
 }
 
 // Before a step. False if the task has parked again.
-[[gnu::noinline]] bool end_waits(Loop& loop, Task& task) {
+[[gnu::noinline, gnu::flatten]] bool end_waits(Loop& loop, Task& task) {
   if (task.timer_is_set()) loop.timers.queue.remove(task);
   task.parked_on_timer = task.is_sleeping = false;
   if (task.is_open_to_waker) --loop.counts.open_waits;
@@ -136,6 +136,13 @@ void park_in(Loop& loop, Task& task, StepWait& whole) {
     wait->is_read = true;
   }
   return true;
+}
+
+// Spares most uses of a channel or a lock their StepWait.
+bool succeeds_at_once(const Task& task, const xtc_case_t& description) {
+  return description.kind != nullptr && kind_of(description).succeeds_at_once != nullptr &&
+         !task.may_be_interrupted() && current_loop()->turns.spend(Turns::wait_in_memory) &&
+         kind_of(description).succeeds_at_once(description);
 }
 
 bool has_waits(const Task& task) {
@@ -175,7 +182,7 @@ void StepWait::schedule_next_step() {
 
 void run_step(Loop& loop, Task& task) {
   if (has_waits(task) && !end_waits(loop, task)) return;
-  task.was_woken = false;
+  task.was_woken = task.has_succeeded_at_once = false;
   int verdict = XTC_TASK_DONE;
   if (!task.cancel_requested || !cancel_is_due(task)) {
     auto* self = to_opaque<xtc_task_t>(TaskPool::handle_of(task));
@@ -224,7 +231,7 @@ int park_step_on(xtc_task_t* self, StepWait::Role role, const xtc_case_t& descri
 
 using namespace xtc::core;
 
-int xtc_task_wait(const xtc_case_t* cases, size_t count, int64_t timeout) {
+[[gnu::flatten]] int xtc_task_wait(const xtc_case_t* cases, size_t count, int64_t timeout) {
   Task* task = current_task();
   if (task == nullptr || task->is_fiber() || (cases == nullptr && count != 0) ||
       task->is_sleeping || find_wait(*task, StepWait::Role::whole, false) != nullptr) {
@@ -232,6 +239,8 @@ int xtc_task_wait(const xtc_case_t* cases, size_t count, int64_t timeout) {
   }
   drop_waits_if(*task, [](StepWait& wait) { return wait.role == StepWait::Role::whole; });
   task->is_owed_result = false;
+  task->has_succeeded_at_once = count == 1 && succeeds_at_once(*task, *cases);
+  if (task->has_succeeded_at_once) return XTC_TASK_DONE;
   // A plain sleep, of which there may be millions, needs no record.
   if (count == 0 && timeout > 0 && !task->has_deadline && !task->timer_is_set() &&
       task->step_waits == nullptr &&
@@ -253,7 +262,7 @@ int xtc_task_waited(size_t* chosen) {
   task->is_owed_result = false;
   const StepWait* wait = find_wait(*task, StepWait::Role::whole, true);
   if (chosen != nullptr) *chosen = wait != nullptr ? wait->chosen : 0;
-  if (wait == nullptr) return XTC_E_AGAIN;
+  if (wait == nullptr) return task->has_succeeded_at_once ? XTC_OK : XTC_E_AGAIN;
   errno = wait->error_number;
   return wait->status == Wait::interrupted ? XTC_E_ABORTED : wait->status;
 }

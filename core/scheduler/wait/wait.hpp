@@ -50,6 +50,8 @@ class Wait : public List<Wait>::Node {
 
   // What it costs its task's turn if it is over at once.
   static constexpr unsigned cost = Turns::wait_in_memory;
+  // Whether `attempt` needs no waiter, and leaves nothing in the wait for the next.
+  static constexpr bool attempts_alone = false;
 
   Wait() = default;
   Wait(const Wait&) = delete;
@@ -97,8 +99,8 @@ class Waiter : RemoteCall {
   template <class W, class IsInterrupted>
   int resume(W& wait, IsInterrupted is_interrupted);
   // Whichever of the two is due, for as long as that gives Wait::retry.
-  template <class IsInterrupted>
-  int advance(Wait& wait, IsInterrupted is_interrupted) {
+  template <class W, class IsInterrupted>
+  int advance(W& wait, IsInterrupted is_interrupted) {
     int status = Wait::retry;
     while (status == Wait::retry)
       status = is_enlisted_ ? resume(wait, is_interrupted) : begin(wait, is_interrupted);
