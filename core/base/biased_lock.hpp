@@ -50,16 +50,6 @@ class BiasedLock {
     leave();
     return result;
   }
-  // Gives body() under the lock in any case.
-  template <class Body>
-  [[gnu::always_inline]] bool with_lock(const void* user, Body body) {
-    if (!enter_if_favoured(user)) [[unlikely]] {
-      return with_unfavoured_lock(user, body);
-    }
-    const bool result = body();
-    leave();
-    return result;
-  }
 
   // Asks the system for the barrier. That is slow once the process has several threads.
   static void prepare();
@@ -97,11 +87,6 @@ class BiasedLock {
     return false;
   }
   void leave() { is_inside_.store(false, std::memory_order_release); }
-  template <class Body>
-  [[gnu::noinline]] bool with_unfavoured_lock(const void* user, Body body) {
-    const Guard held(*this, user);
-    return body();
-  }
   [[gnu::cold]] void lock_unfavoured(const void* user);
   [[gnu::cold]] void unlock_unfavoured();
 

@@ -10,7 +10,7 @@ inline constexpr std::size_t largest_small_copy = 32;
 
 // Whether copy_small takes that size.
 constexpr bool is_small_copy(std::size_t bytes) {
-  return bytes >= 4 && bytes <= largest_small_copy;
+  return bytes != 0 && bytes <= largest_small_copy;
 }
 
 // A call to memcpy would cost more, and its wide loads would wait for the narrow stores before
@@ -25,7 +25,8 @@ constexpr bool is_small_copy(std::size_t bytes) {
                                     std::memcpy(target + back, source + back, size);
                                   };
   if (bytes < 8) [[unlikely]] {
-    return copy_both_ends(0, 4);
+    if (bytes >= 4) return copy_both_ends(0, 4);
+    return bytes >= 2 ? copy_both_ends(0, 2) : copy_both_ends(0, 1);
   }
   copy_both_ends(0, 8);
   if (bytes > 16) copy_both_ends(8, 8);

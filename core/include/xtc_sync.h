@@ -23,7 +23,7 @@ extern "C" {
 typedef XTC_OPAQUE(48) xtc_mutex_t;
 typedef XTC_OPAQUE(32) xtc_cond_t;
 typedef XTC_OPAQUE(40) xtc_sem_t;
-typedef XTC_OPAQUE(88) xtc_group_t;
+typedef XTC_OPAQUE(80) xtc_group_t;
 #undef XTC_OPAQUE
 
 /* A mutex belongs to a task or a plain thread, or is shared by any number. Locking one that the

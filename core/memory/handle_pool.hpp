@@ -99,11 +99,9 @@ class HandlePool {
     return reserve() ? &create_reserved(owner, handle) : nullptr;
   }
 
-  bool is_full() const { return demand_.now() == capacity_; }
-
   // `create` in two steps, of which only the first can fail.
   [[gnu::always_inline]] bool reserve() {
-    if (is_full() && !grow()) return false;
+    if (demand_.now() == capacity_ && !grow()) return false;
     demand_.rise();
     return true;
   }

@@ -56,9 +56,8 @@ class StackPool {
 
   std::size_t stack_size() const { return stack_size_; }
 
-  bool is_full() const { return reserved_.now() == capacity_; }
   bool reserve() {
-    if (is_full() && !grow()) return false;
+    if (reserved_.now() == capacity_ && !grow()) return false;
     reserved_.rise();
     return true;
   }

@@ -15,9 +15,10 @@ class Loop;
 
 // Work that a loop has queued for itself, and that an idle one may take until it starts.
 struct Stealable : List<Stealable>::Node {
-  // Queues it on the thief, with the victim's StealQueue locked. Gives what stands for it there, or
-  // null if there is no memory.
-  Stealable* (*move_to)(Stealable& work, Loop& thief) = nullptr;
+  // Queues about half of it on the thief, with the victim's StealQueue locked. Gives what stands
+  // for that share, or null if there is no memory.
+  Stealable* (*share_with)(Stealable& work, Loop& thief) = nullptr;
+  bool is_stolen = false;  // all of it
 };
 
 // Its loop works at the back. Thieves take from the front, where the work is oldest and largest.

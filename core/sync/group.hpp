@@ -13,11 +13,9 @@
 
 namespace xtc::core {
 
-struct Batch;
-
 // A task that runs children of the group, or is going to.
 struct Member : List<Member>::Node {
-  Handle task;
+  std::atomic<Handle> task;
 };
 
 struct Group {
@@ -61,8 +59,7 @@ struct Group {
   BiasedLock guard;
   List<Wait> waits;
   List<Member> members;
-  Batch* open;  // the latest batch that has not started, if children may join it
-  Loop* home;   // null if it spawns on `executor`
+  Loop* home;  // null if it spawns on `executor`
   Coordinator* executor;
   Inbox* root;
   alignas(std::exception_ptr) std::byte failure[sizeof(std::exception_ptr)];

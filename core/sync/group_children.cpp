@@ -41,23 +41,22 @@ struct alignas(std::max_align_t) Child {
   bool has_options;
 };
 
-// Until it has started, the group's guard protects its followers.
+// Until it has started, the lock of its loop's StealQueue, if there is one, guards its followers.
 struct alignas(std::max_align_t) Batch : Member, Stealable {
   Group* group;
-  Loop* loop;  // null if it came from outside, and so cannot be stolen
-  const Task* runner;
   StackPool* stacks;  // where followers have reserved theirs; null if it can have none
   Child* followers;
   Child* running;  // the leader, and then each follower that its fiber takes on
   unsigned follower_count;
+  unsigned followers_stolen;  // whose reservations here are still to be released
   bool has_started;
-  bool is_stolen;  // under the StealQueue's lock
+  bool is_offered;  // to thieves
 };
 
 namespace {
 
 constexpr std::size_t largest_copy = 1024;
-// A thief takes whole batches.
+// Sharing a batch walks through it, with a lock held.
 constexpr unsigned most_followers = 31;
 
 struct SavedOptions {
@@ -82,20 +81,19 @@ void free_child(Loop& loop, Child& child) {
   BlockCache::release(&loop.pools.blocks, block_of(child), child.bytes);
 }
 
-[[gnu::always_inline]] inline Batch& make_batch(Group& group, Child& leader, Loop* loop) {
+[[gnu::always_inline]] inline Batch& make_batch(Group& group, Child& leader) {
   auto* batch = new (block_of(leader)) Batch;
   batch->group = &group;
-  batch->loop = loop;
   batch->stacks = nullptr;
   batch->followers = nullptr;
   batch->running = &leader;
-  batch->follower_count = 0;
-  batch->has_started = batch->is_stolen = false;
+  batch->follower_count = batch->followers_stolen = 0;
+  batch->has_started = batch->is_offered = false;
   return *batch;
 }
 
 [[gnu::always_inline]] inline bool reserve_follower(Loop& loop, StackPool& stacks) {
-  if (!loop.pools.storage.reserve_fiber(stacks)) return false;
+  if (is_at_fiber_limit(loop) || !loop.pools.storage.reserve_fiber(stacks)) return false;
   loop.counts.add(true, 1);
   return true;
 }
@@ -111,7 +109,7 @@ void free_child(Loop& loop, Child& child) {
 std::intptr_t run_batch(void* argument);
 int step_batch(xtc_task_t* self, void* argument);
 void end_batch(void* argument);
-Stealable* move_batch(Stealable& work, Loop& thief);
+Stealable* share_batch(Stealable& work, Loop& thief);
 
 [[gnu::always_inline]] inline SpawnArgs args_for(Batch& batch, bool is_fiber) {
   return {.fiber_function = is_fiber ? run_batch : nullptr,
@@ -135,11 +133,12 @@ template <class Spawn>
 
 // The caller queues the task.
 [[gnu::always_inline]] inline int create_runner(Loop& loop, Batch& batch, Task*& task) {
+  Handle handle{};
   const int status = with_args(batch, [&](const SpawnArgs& args) __attribute__((always_inline)) {
-    return create_task(loop, args, task, batch.task);
+    return create_task(loop, args, task, handle);
   });
   if (status != XTC_OK) return status;
-  batch.runner = task;
+  batch.task.store(handle, std::memory_order_relaxed);
   if (batch.running->may_follow() && !substrate_owns_stacks) batch.stacks = task->reservation;
   return XTC_OK;
 }
@@ -147,16 +146,20 @@ template <class Spawn>
 // With the guard held, once the batch's task is queued.
 [[gnu::always_inline]] inline void enrol(Group& group, Batch& batch) {
   group.members.push(static_cast<Member&>(batch));
-  if (batch.stacks != nullptr) group.open = &batch;
   if (group.is_cancelled.load(std::memory_order_relaxed)) [[unlikely]] {
     request(batch.task, RequestSlot::cancelled);
   }
 }
 
+void make_stealable(Batch& batch) {
+  batch.share_with = share_batch;
+  batch.is_offered = true;
+}
+
 // Without the guard, which a thief takes second.
 [[gnu::always_inline]] inline void offer(Loop& loop, Batch& batch) {
   if (loop.stealable == nullptr) return;
-  batch.move_to = move_batch;
+  make_stealable(batch);
   bool was_empty = false;
   {
     const SourceGuard held(loop.stealable->lock);
@@ -168,75 +171,99 @@ template <class Spawn>
   loop.coordinator()->offer_work();
 }
 
+[[gnu::always_inline]] inline void queue(Loop& loop, Batch& batch, Task& task) {
+  loop.queue_next(task);
+  {
+    const SourceGuard held(batch.group->guard);
+    enrol(*batch.group, batch);
+  }
+  offer(loop, batch);
+}
+
+// Null if there is no memory.
+Batch* make_stolen_batch(Loop& thief, Group& group, Child& leader) {
+  Batch& batch = make_batch(group, leader);
+  Task* task = nullptr;
+  if (create_runner(thief, batch, task) != XTC_OK) return nullptr;
+  thief.ready.push(*task);
+  make_stealable(batch);
+  const SourceGuard held(group.guard);
+  enrol(group, batch);
+  return &batch;
+}
+
+Child& pop_follower(Batch& batch) {
+  --batch.follower_count;
+  return *std::exchange(batch.followers, batch.followers->next);
+}
+
+void push_follower(Batch& batch, Child& child) {
+  ++batch.follower_count;
+  child.next = std::exchange(batch.followers, &child);
+}
+
+Batch* steal_followers(Batch& from, Loop& thief) {
+  Batch* const to = make_stolen_batch(thief, *from.group, *from.followers);
+  if (to == nullptr) return nullptr;
+  pop_follower(from);
+  while (to->follower_count < from.follower_count && reserve_follower(thief, *to->stacks))
+    push_follower(*to, pop_follower(from));
+  from.followers_stolen += to->follower_count + 1;
+  return to;
+}
+
 // The thief gets a copy. The first task finds its batch stolen, and ends at once.
-Stealable* move_batch(Stealable& work, Loop& thief) {
-  auto& from = static_cast<Batch&>(work);
-  Group& group = *from.group;
+Batch* steal_leader(Batch& from, Loop& thief) {
   const std::size_t bytes = from.running->bytes;
   void* block = BlockCache::allocate(&thief.pools.blocks, bytes);
   if (block == nullptr) return nullptr;
   Child& leader = child_in(block);
   std::memcpy(static_cast<void*>(&leader), from.running, bytes - sizeof(Batch));
   if (leader.kind == Child::Kind::fiber_with_copy) leader.argument = extra_bytes_of(leader);
-  Batch& to = make_batch(group, leader, &thief);
-  to.move_to = move_batch;
-
-  const SourceGuard held(group.guard);
-  Task* task = nullptr;
-  if (create_runner(thief, to, task) != XTC_OK) {
+  Batch* const to = make_stolen_batch(thief, *from.group, leader);
+  if (to == nullptr) {
     free_child(thief, leader);
     return nullptr;
   }
-  thief.ready.push(*task);
-  while (to.follower_count < from.follower_count && !is_at_fiber_limit(thief) &&
-         reserve_follower(thief, *to.stacks)) {
-    ++to.follower_count;
-  }
-  if (to.follower_count < from.follower_count) {
-    to.is_stolen = true;  // so that its task only gives back what it has reserved
-    return nullptr;
-  }
-  to.followers = from.followers;
   from.is_stolen = true;
-  group.members.remove(static_cast<Member&>(from));
-  if (group.open == &from) group.open = nullptr;
-  enrol(group, to);
-  return &to;
+  const SourceGuard held(from.group->guard);
+  from.group->members.remove(static_cast<Member&>(from));
+  return to;
 }
 
-// Null if it had none.
-[[gnu::always_inline]] inline Batch* pass_followers_on(Loop& loop, Batch& batch) {
+Stealable* share_batch(Stealable& work, Loop& thief) {
+  auto& batch = static_cast<Batch&>(work);
+  return batch.followers != nullptr ? steal_followers(batch, thief) : steal_leader(batch, thief);
+}
+
+[[gnu::noinline, gnu::flatten]] void pass_followers_on(Loop& loop, Batch& batch) {
   Group& group = *batch.group;
-  const SourceGuard held(group.guard);
-  if (group.open == &batch) group.open = nullptr;
-  if (batch.followers == nullptr) return nullptr;
-  Batch& rest = make_batch(group, *batch.followers, &loop);
+  Batch& rest = make_batch(group, pop_follower(batch));
   rest.stacks = batch.stacks;
-  rest.followers = batch.followers->next;
-  rest.follower_count = batch.follower_count - 1;
-  Task& task = loop.pools.storage.create_reserved(args_for(rest, true), *rest.stacks, loop.inbox(),
-                                                  rest.task);
-  rest.runner = &task;
-  loop.queue_next(task);
-  enrol(group, rest);
+  rest.followers = batch.followers;
+  rest.follower_count = batch.follower_count;
+  Handle handle{};
+  Task& task =
+      loop.pools.storage.create_reserved(args_for(rest, true), *rest.stacks, loop.inbox(), handle);
+  rest.task.store(handle, std::memory_order_relaxed);
+  queue(loop, rest, task);
   if (loop.is_closing()) cancel(&loop, task);
-  return &rest;
 }
 
-[[gnu::noinline, gnu::flatten]] void start(Loop& loop, Batch& batch) {
-  batch.has_started = true;
-  if (batch.loop != nullptr && loop.stealable != nullptr) {
+[[gnu::noinline, gnu::flatten]] void withdraw_offer(Loop& loop, Batch& batch) {
+  {
     const SourceGuard held(loop.stealable->lock);
     if (!batch.is_stolen) loop.stealable->remove(batch);
   }
-  if (batch.stacks == nullptr) return;
-  if (batch.is_stolen) return release_followers(loop, *batch.stacks, batch.follower_count);
-  if (Batch* rest = pass_followers_on(loop, batch)) offer(loop, *rest);
+  if (batch.stacks != nullptr) release_followers(loop, *batch.stacks, batch.followers_stolen);
 }
 
 // Whether the running task is the one to run the batch, which nobody can steal from then on.
 [[gnu::always_inline]] inline bool claim(Loop& loop, Batch& batch) {
-  if (!batch.has_started) start(loop, batch);
+  if (!std::exchange(batch.has_started, true)) {
+    if (batch.is_offered) withdraw_offer(loop, batch);
+    if (batch.followers != nullptr) pass_followers_on(loop, batch);
+  }
   return !batch.is_stolen;
 }
 
@@ -255,44 +282,57 @@ template <class Body>
     call_contained("a task's on_end", [&] { on_end(child.argument); });
 }
 
-// Once the running child has ended: lets the fiber be a follower of the batch that is next in line,
-// with a new handle. That spares the follower a task.
-[[gnu::always_inline]] inline bool take_follower(Loop& loop, Task& self, RequestSlot& slot,
-                                                 Batch& batch) {
-  Group& group = *batch.group;
-  return group.guard.with_lock(
-      &loop, [&loop, &self, &slot, &batch]() __attribute__((always_inline)) {
-        Batch* const next = batch.group->open;
-        if (next == nullptr) [[unlikely]]
-          return false;
-        if (next->runner != self.next_ready || next->stacks != batch.stacks) [[unlikely]]
-          return false;
-        Child* const follower = next->followers;
-        if (follower == nullptr) [[unlikely]]
-          return false;
-        if (batch.group->is_cancelled.load(std::memory_order_relaxed)) [[unlikely]]
-          return false;
-        if (!TaskPool::renew(self, slot, batch.task)) [[unlikely]]
-          return false;
-        batch.running = follower;
-        next->followers = follower->next;
-        --next->follower_count;
-        release_followers(loop, *batch.stacks, 1);
-        return true;
-      });
+// Gives change(batch) for the group's batch that is next in line, or false if there is none that
+// can have followers.
+template <class Change>
+[[gnu::always_inline]] inline bool change_next_batch(Loop& loop, const Group& group,
+                                                     Change change) {
+  const Task& next = *loop.current->next_ready;
+  if (next.on_end != end_batch || next.form != Form::new_fiber) [[unlikely]] {
+    return false;
+  }
+  Batch& batch = *static_cast<Batch*>(next.argument);
+  if (batch.group != &group || batch.stacks == nullptr) [[unlikely]] {
+    return false;
+  }
+  if (loop.stealable == nullptr) return change(batch);
+  const SourceGuard held(loop.stealable->lock);
+  return !batch.is_stolen && change(batch);
+}
+
+// Once the running child has ended: makes a follower of the next batch the running one, under a new
+// handle. That spares the follower a task.
+[[gnu::always_inline]] inline bool take_follower(Loop& loop, RequestSlot& slot, Batch& batch) {
+  Handle handle{};
+  const auto take = [&](Batch& next) __attribute__((always_inline)) {
+    if (next.followers == nullptr || next.stacks != batch.stacks ||
+        !TaskPool::renew(*loop.current, slot, handle)) [[unlikely]] {
+      return false;
+    }
+    batch.running = &pop_follower(next);
+    return true;
+  };
+  if (!change_next_batch(loop, *batch.group, take)) return false;
+  release_followers(loop, *batch.stacks, 1);
+  // Another thread's cancel must find the new handle, or be found in `is_cancelled`. If it has to
+  // take the guard's favour away first, that is the barrier.
+  batch.task.store(handle, std::memory_order_relaxed);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (!batch.group->guard.favours(&loop)) batch.task.exchange(handle);
+  return true;
 }
 
 [[gnu::flatten]] std::intptr_t run_batch(void* argument) {
   Batch& batch = *static_cast<Batch*>(argument);
   Loop& loop = *current_loop();
   Task& self = *loop.current;
+  if (!claim(loop, batch)) return 0;
   RequestSlot& slot = TaskPool::slot_of(self);
   // A cancel from another thread may still be on its way.
-  if (!claim(loop, batch) || batch.group->is_cancelled) return 0;
-  for (;; reset_thread_state(loop)) {
+  while (!batch.group->is_cancelled) {
     Child& child = *batch.running;
     run_contained(batch, [&] { child.function(child.argument); });
-    if (child.on_end != nullptr && self.is_as_new()) {
+    if (child.on_end != nullptr && self.is_as_new()) [[unlikely]] {
       self.is_cleaning_up = true;
       call_on_end(child);
       self.is_cleaning_up = false;
@@ -300,11 +340,13 @@ template <class Body>
     // Each child counts as a turn, so that the rest of the loop waits no longer than for tasks.
     loop.ready.repeat_turn();
     if (!self.is_as_new() || !may_switch(loop) || !loop.turns.may_stay_ahead(loop.ready.size()) ||
-        !take_follower(loop, self, slot, batch)) {
-      return 0;
+        !take_follower(loop, slot, batch)) [[unlikely]] {
+      break;
     }
     if (block_of(child) != &batch) free_child(loop, child);
+    reset_thread_state(loop);
   }
+  return 0;
 }
 
 int step_batch(xtc_task_t* self, void* argument) {
@@ -341,76 +383,48 @@ int step_batch(xtc_task_t* self, void* argument) {
   free_child(loop, child_in(&batch));
 }
 
-[[gnu::noinline]] int lead_from_outside(Group& group, Child& child) {
-  Batch& batch = make_batch(group, child, nullptr);
+[[gnu::noinline]] int spawn_elsewhere(Group& group, Batch& batch) {
   const SourceGuard held(group.guard);  // or the batch could end before it is a member
+  Handle handle{};
   const int status = with_args(batch, [&](const SpawnArgs& args) {
-    if (group.executor != nullptr) return group.executor->spawn(args, batch.task);
-    return group.home != nullptr ? spawn_from_outside(*group.home, args, batch.task) : XTC_E_INVAL;
+    if (group.executor != nullptr) return group.executor->spawn(args, handle);
+    return group.home != nullptr ? spawn_from_outside(*group.home, args, handle) : XTC_E_INVAL;
   });
+  batch.task.store(handle, std::memory_order_relaxed);
   if (status == XTC_OK) enrol(group, batch);
   return status;
 }
 
-[[gnu::always_inline]] inline int lead_here(Loop& loop, Group& group, Child& child) {
-  Batch& batch = make_batch(group, child, &loop);
-  Task* task = nullptr;
-  if (const int status = create_runner(loop, batch, task); status != XTC_OK) return status;
-  loop.queue_next(*task);
-  {
-    const SourceGuard held(group.guard);
-    enrol(group, batch);
-  }
-  offer(loop, batch);
-  return XTC_OK;
-}
-
-[[gnu::always_inline]] inline int lead(Group& group, Child& child) {
+[[gnu::noinline, gnu::flatten]] int lead(Group& group, Child& child) {
   Loop* const loop = current_loop();
+  Batch& batch = make_batch(group, child);
+  Task* task = nullptr;
   const bool is_local = loop != nullptr && loop->inbox().root == group.root;
-  const int status = is_local ? lead_here(*loop, group, child) : lead_from_outside(group, child);
-  if (status != XTC_OK) BlockCache::release(current_blocks(), block_of(child), child.bytes);
+  const int status = is_local ? create_runner(*loop, batch, task) : spawn_elsewhere(group, batch);
+  if (status != XTC_OK) {
+    BlockCache::release(current_blocks(), block_of(child), child.bytes);
+  } else if (is_local) {
+    queue(*loop, batch, *task);
+  }
   return status;
 }
 
-// With the guard held. False if the child has to lead a batch of its own, which is also where the
-// pools grow and a spawn is refused.
-[[gnu::always_inline]] inline bool follow(Loop& loop, Group& group, Child& child) {
-  Batch* const batch = group.open;
-  if (batch == nullptr || batch->loop != &loop) [[unlikely]] {
-    return false;
-  }
-  StackPool& stacks = *batch->stacks;
-  if (batch->follower_count == most_followers || loop.is_closing() ||
-      stacks.stack_size() != stack_size_setting.load(std::memory_order_relaxed) ||
-      is_at_fiber_limit(loop) || stacks.is_full() || loop.pools.storage.tasks().is_full())
-      [[unlikely]] {
-    return false;
-  }
-  reserve_follower(loop, stacks);
-  child.next = std::exchange(batch->followers, &child);
-  ++batch->follower_count;
-  return true;
-}
-
-[[gnu::noinline, gnu::flatten]] int add_in_general(Group& group, Child& child) {
+// For a child that may follow. A spawn that is to be refused leads, and so finds out why.
+[[gnu::always_inline]] inline int follow_or_lead(Group& group, Child& child) {
   Loop* const loop = current_loop();
-  // A favoured loop has tried already.
-  if (loop != nullptr && !group.guard.favours(loop) && child.may_follow()) {
-    const SourceGuard held(group.guard);
-    if (follow(*loop, group, child)) return XTC_OK;
-  }
-  return lead(group, child);
-}
-
-[[gnu::always_inline]] inline int add(Loop* loop, Group& group, Child& child, bool may_follow) {
-  const auto join_open_batch = [&]() __attribute__((always_inline)) {
-    return follow(*loop, group, child);
+  const auto follow = [&](Batch& batch) __attribute__((always_inline)) {
+    if (batch.follower_count == most_followers || loop->is_closing() ||
+        batch.stacks->stack_size() != stack_size_setting.load(std::memory_order_relaxed) ||
+        !reserve_follower(*loop, *batch.stacks)) [[unlikely]] {
+      return false;
+    }
+    push_follower(batch, child);
+    return true;
   };
-  if (may_follow && group.guard.if_favoured(loop, join_open_batch)) [[likely]] {
+  if (current_task() != nullptr && change_next_batch(*loop, group, follow)) [[likely]] {
     return XTC_OK;
   }
-  return add_in_general(group, child);
+  return lead(group, child);
 }
 
 // Null if memory has run out. The caller fills in its function.
@@ -445,13 +459,13 @@ int spawn_child(xtc_group_t* opaque, void (*function)(void*), xtc_task_fn step, 
       std::string_view(options->name).copy(saved->name, sizeof saved->name - 1);
     child->has_options = true;
   }
-  return add(current_loop(), *object_in<Group>(opaque), *child, child->may_follow());
+  Group& group = *object_in<Group>(opaque);
+  return child->may_follow() ? follow_or_lead(group, *child) : lead(group, *child);
 }
 
 template <bool is_small>
 [[gnu::always_inline]] inline int spawn_copy(Group& group, void (*function)(void*),
                                              const void* data, std::size_t size) {
-  Loop* const loop = current_loop();
   Child* child = new_child(Child::Kind::fiber_with_copy, nullptr, nullptr, is_small ? 0 : size);
   if (child == nullptr) return XTC_E_NOMEM;
   child->function = function;
@@ -461,7 +475,7 @@ template <bool is_small>
   } else {
     std::memcpy(child->argument, data, size);
   }
-  return add(loop, group, *child, true);
+  return follow_or_lead(group, *child);
 }
 
 [[gnu::noinline]] int spawn_large_copy(Group& group, void (*function)(void*), const void* data,

@@ -104,12 +104,13 @@ void Executor::steal(Worker& thief) {
     {
       const BiasedLock::Guard guard(victim.lock, nullptr);
       const std::size_t half = (victim.size.load(std::memory_order_relaxed) + 1) / 2;
+      Stealable* next = victim.items.first();
       for (std::size_t left = std::min(half, largest_steal); left != 0; --left) {
-        Stealable& work = *victim.items.first();
-        Stealable* const moved = work.move_to(work, *thief.loop);
-        if (moved == nullptr) break;
-        victim.remove(work);
-        taken.push(*moved);
+        Stealable& work = *std::exchange(next, victim.items.after(*next));
+        Stealable* const share = work.share_with(work, *thief.loop);
+        if (share == nullptr) break;
+        if (work.is_stolen) victim.remove(work);
+        taken.push(*share);
       }
     }
     if (taken.empty()) continue;
