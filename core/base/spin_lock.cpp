@@ -5,12 +5,8 @@
 
 namespace xtc::core {
 
-void Backoff::pause() {
-  constexpr unsigned spins = 8;
-  constexpr unsigned yields = 64;
-  if (++pauses_ > spins + yields) return std::this_thread::sleep_for(std::chrono::microseconds(50));
-  if (pauses_ > spins) return std::this_thread::yield();
-  for (unsigned i = 0; i < 4 * pauses_; ++i) {
+void relax(unsigned pauses) {
+  for (unsigned i = 0; i < pauses; ++i) {
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -19,6 +15,14 @@ void Backoff::pause() {
     asm volatile("");
 #endif
   }
+}
+
+void Backoff::pause() {
+  constexpr unsigned spins = 8;
+  constexpr unsigned yields = 64;
+  if (++pauses_ > spins + yields) return std::this_thread::sleep_for(std::chrono::microseconds(50));
+  if (pauses_ > spins) return std::this_thread::yield();
+  relax(4 * pauses_);
 }
 
 void SpinLock::lock_contended() {

@@ -1,6 +1,7 @@
 // A lock for sections of a few instructions. All zeroes is unlocked.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 
 #if __has_include(<sys/single_threaded.h>)
@@ -10,6 +11,29 @@
 #include "core/base/sanitizers.hpp"
 
 namespace xtc::core {
+
+// Idles for that many of the processor's pauses, each some tens of cycles.
+void relax(unsigned pauses);
+
+// Whether spinning for another thread has paid lately. Each spin in vain doubles the number that
+// are then skipped.
+class SpinHistory {
+ public:
+  bool take_turn() {
+    if (to_skip_ == 0) return true;
+    --to_skip_;
+    return false;
+  }
+  void note(bool has_paid) {
+    constexpr unsigned most = 1024;
+    backoff_ = has_paid ? 0 : std::min(backoff_ * 2 + 1, most);
+    to_skip_ = backoff_ / 2;
+  }
+
+ private:
+  unsigned to_skip_ = 0;
+  unsigned backoff_ = 0;
+};
 
 // Paces a thread that waits for another to finish something short. It spins, then yields, then
 // sleeps, since the other may need this very core and may have a lower priority.

@@ -1,4 +1,5 @@
-// Files on disk: each call is a blocking call that holds the file open until it is over.
+// Files on disk: each call is a blocking call that holds the file open until it is over. Only a
+// read of what is in memory is made on the spot.
 #include <xtc_file.h>
 
 #include <atomic>
@@ -11,6 +12,7 @@
 
 struct xtc_file {
   int fd;
+  bool is_cached;
   std::atomic<std::size_t> users{1};
 };
 
@@ -18,7 +20,7 @@ namespace xtc::core {
 namespace {
 
 int wrap(int fd, xtc_file*& out) {
-  out = new (std::nothrow) xtc_file{fd};
+  out = new (std::nothrow) xtc_file{fd, files::is_cached(fd)};
   return out != nullptr ? XTC_OK : XTC_E_NOMEM;
 }
 
@@ -31,6 +33,8 @@ int let_go(xtc_file* file) {
 
 class FileWait final : public BlockingWait {
  public:
+  static constexpr unsigned cost = Turns::wait_with_system_call;
+
   explicit FileWait(xtc_file_request_t* request)
       : BlockingWait(perform, this, &outcome_), request_(*request) {
     request_.done = 0;
@@ -47,6 +51,7 @@ class FileWait final : public BlockingWait {
 
   int attempt(bool will_wait) override {
     if (const int fault = check_request(); fault != XTC_OK) return fault;
+    if (!std::exchange(has_begun_, true) && is_alone(*this) && read_cached()) return XTC_OK;
     if (const int result = BlockingWait::attempt(will_wait); result != XTC_OK) return result;
     if (request_.op == XTC_FILE_OP_OPEN) request_.file = std::exchange(file_, nullptr);
     return outcome_;
@@ -65,6 +70,18 @@ class FileWait final : public BlockingWait {
     constexpr uint64_t longest = INT64_MAX;
     const bool fits = request_.offset <= longest && request_.size <= longest - request_.offset;
     return fits ? XTC_OK : XTC_E_RANGE;
+  }
+
+  // False if it leaves something for the pool.
+  bool read_cached() {
+    constexpr size_t largest = 256 << 10;  // which takes about as long as a visit to the pool
+    if (request_.op != XTC_FILE_OP_READ || request_.size > largest || !file_->is_cached)
+      return false;
+    request_.done = files::read_cached(file_->fd, request_.offset, request_.buffer, request_.size);
+    if (request_.done == 0) return false;
+    uint64_t file_size = 0;
+    return request_.done == request_.size || (files::size(file_->fd, file_size) == XTC_OK &&
+                                              file_size == request_.offset + request_.done);
   }
 
   static int perform(void* address) {
@@ -106,6 +123,7 @@ class FileWait final : public BlockingWait {
   xtc_file_request_t& request_;
   xtc_file* file_;
   int outcome_ = XTC_OK;
+  bool has_begun_ = false;
 };
 
 int carry_out(xtc_file_request_t request, size_t* done) {

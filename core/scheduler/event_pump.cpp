@@ -15,7 +15,6 @@ constexpr std::int64_t longest_without_poll = 1'000'000;
 // About what a sleep and a wake-up cost, so that spinning in vain at most doubles it.
 constexpr std::int64_t longest_spin = 50'000;
 constexpr std::int64_t longest_spin_without_yield = 500;
-constexpr unsigned most_spins_skipped = 1024;
 
 }  // namespace
 
@@ -47,13 +46,9 @@ int EventPump::sleep(Deadline deadline) {
 }
 
 // In a conversation with another thread, the answer usually comes sooner than this thread could
-// sleep and be woken. Each spin in vain doubles the number that are then skipped.
+// sleep and be woken.
 bool EventPump::spin(Deadline deadline) {
-  if (!std::exchange(remote_work_is_likely_, false)) return false;
-  if (spins_to_skip_ > 0) {
-    --spins_to_skip_;
-    return false;
-  }
+  if (!std::exchange(remote_work_is_likely_, false) || !spins_.take_turn()) return false;
   const Deadline start = now();
   const Deadline end = std::min(deadline, start + longest_spin);
   Deadline time = start;
@@ -63,9 +58,7 @@ bool EventPump::spin(Deadline deadline) {
     if (time - start > longest_spin_without_yield) std::this_thread::yield();
   }
   const bool came = !inbox_->is_quiet();
-  spin_backoff_ =
-      came && time - start < longest_spin ? 0 : std::min(spin_backoff_ * 2 + 1, most_spins_skipped);
-  spins_to_skip_ = spin_backoff_ / 2;
+  spins_.note(came && time - start < longest_spin);
   return came;
 }
 

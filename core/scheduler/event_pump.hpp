@@ -41,8 +41,7 @@ class EventPump {
   RunQueue::Position next_poll_position_ = 0;
 
   bool remote_work_is_likely_ = false;
-  unsigned spins_to_skip_ = 0;
-  unsigned spin_backoff_ = 0;
+  SpinHistory spins_;
 };
 
 }  // namespace xtc::core

@@ -83,6 +83,7 @@ class ChannelWait final : public QueuedWait<ChannelWait<is_send>> {
     return is_send ? channel_.try_send(item) : channel_.try_receive(item);
   }
 
+  bool needs_a_waiting_partner() const { return channel_.capacity == 0; }
   BiasedLock& lock() const { return channel_.guard; }
   List<Wait>& waits() const { return is_send ? channel_.senders : channel_.receivers; }
   bool is_ready() const {

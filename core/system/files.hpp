@@ -20,4 +20,9 @@ int check_positioned(int fd);
 std::ptrdiff_t read(int fd, std::uint64_t offset, void* into, std::size_t bytes);
 std::ptrdiff_t write(int fd, std::uint64_t offset, const void* from, std::size_t bytes);
 
+// Reads only what the system has in memory, and so never waits for the disk. It may always give 0.
+std::size_t read_cached(int fd, std::uint64_t offset, void* into, std::size_t bytes);
+// Whether that may be called: direct I/O would wait all the same.
+bool is_cached(int fd);
+
 }  // namespace xtc::core::files

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "core/system/files.hpp"
@@ -43,6 +44,24 @@ int check_positioned(int fd) {
 std::ptrdiff_t read(int fd, std::uint64_t offset, void* into, std::size_t bytes) {
   return pread(fd, into, bytes, static_cast<off_t>(offset));
 }
+
+#ifdef RWF_NOWAIT
+std::size_t read_cached(int fd, std::uint64_t offset, void* into, std::size_t bytes) {
+  const int error = errno;
+  const iovec room{into, bytes};
+  const ssize_t count = preadv2(fd, &room, 1, static_cast<off_t>(offset), RWF_NOWAIT);
+  errno = error;
+  return count > 0 ? static_cast<std::size_t>(count) : 0;
+}
+
+bool is_cached(int fd) {
+  struct stat file{};
+  return fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && (fcntl(fd, F_GETFL) & O_DIRECT) == 0;
+}
+#else
+std::size_t read_cached(int, std::uint64_t, void*, std::size_t) { return 0; }
+bool is_cached(int) { return false; }
+#endif
 
 std::ptrdiff_t write(int fd, std::uint64_t offset, const void* from, std::size_t bytes) {
   return pwrite(fd, from, bytes, static_cast<off_t>(offset));

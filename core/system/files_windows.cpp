@@ -60,6 +60,9 @@ std::ptrdiff_t read(int fd, std::uint64_t offset, void* into, std::size_t bytes)
   return transfer(ReadFile, fd, offset, into, bytes);
 }
 
+std::size_t read_cached(int, std::uint64_t, void*, std::size_t) { return 0; }
+bool is_cached(int) { return false; }
+
 std::ptrdiff_t write(int fd, std::uint64_t offset, const void* from, std::size_t bytes) {
   return transfer(WriteFile, fd, offset, from, bytes);
 }

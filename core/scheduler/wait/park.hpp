@@ -115,6 +115,27 @@ template <class W, class... Arguments>
   return task != nullptr && !task->may_be_interrupted() && loop->turns.spend(Turns::wait_in_memory);
 }
 
+inline constinit thread_local SpinHistory spins_before_waits;
+
+// For a thread that has nothing else to do. A lock or a channel that another thread is busy with
+// comes free sooner than that thread could wake this one, and a queue of waits would then make each
+// of the two wait for the other's wake. The pauses are long, so that it gets a run of operations.
+template <class W, class... Arguments>
+[[gnu::noinline]] int attempt_while_spinning(Arguments... arguments) {
+  static_assert(W::attempts_alone);
+  constexpr unsigned most_attempts = 8;
+  constexpr unsigned pauses = 32;
+  W wait(arguments...);
+  if (wait.needs_a_waiting_partner() || !spins_before_waits.take_turn()) return Wait::pending;
+  int status = Wait::pending;
+  for (unsigned attempts = 0; attempts < most_attempts && status == Wait::pending; ++attempts) {
+    relax(pauses);
+    status = wait.attempt(false);
+  }
+  spins_before_waits.note(status != Wait::pending);
+  return status;
+}
+
 // wait_for, with attempt() as its short cut.
 template <class W, class Attempt, class... Arguments>
 [[gnu::always_inline]] inline int try_or_wait(std::int64_t timeout, Attempt attempt,
@@ -124,12 +145,17 @@ template <class W, class Attempt, class... Arguments>
       (current_loop() != nullptr || plain_thread.extras.deadline != nullptr)) [[unlikely]] {
     return wait_for<W>(timeout, arguments...);
   }
-  const int status = attempt();
+  int status = attempt();
   if (status != Wait::pending) [[likely]] {
     return status;
   }
-  if (is_plain_fiber) return wait_after_attempt<W>(timeout, arguments...);
-  return timeout == 0 ? XTC_E_AGAIN : wait_for<W>(timeout, arguments...);
+  if (timeout == 0) return XTC_E_AGAIN;
+  if (!is_plain_fiber || current_loop()->ready.size() == 1) [[unlikely]] {
+    status = attempt_while_spinning<W>(arguments...);
+    if (status != Wait::pending) return status;
+  }
+  return is_plain_fiber ? wait_after_attempt<W>(timeout, arguments...)
+                        : wait_for<W>(timeout, arguments...);
 }
 
 }  // namespace xtc::core

@@ -106,6 +106,7 @@ class SourceGuard : BiasedLock::Guard {
 //   bool is_ready()            with the lock held: an attempt would not be pending
 //   void describe()            see Waiter::describe
 //   void on_leaving(wakes)     optional, with the lock held: it has left without being claimed
+//   needs_a_waiting_partner()  optional: two that only made attempts would never meet
 template <class Derived>
 class QueuedWait : public Wait {  // NOLINT(bugprone-crtp-*): it is abstract
  public:
@@ -124,6 +125,7 @@ class QueuedWait : public Wait {  // NOLINT(bugprone-crtp-*): it is abstract
   }
 
   void on_leaving(WakeList&) {}
+  bool needs_a_waiting_partner() const { return false; }
 
  private:
   Derived& derived() { return static_cast<Derived&>(*this); }

@@ -242,6 +242,23 @@ CHECK("stackless/no-stackful-waits",
   loop.spawn(try_stackful_waits(parked)).get();
 }
 
+Stackless<> await_in_condition(bool& timed_out) {
+  if (co_await co::park(0s)) co_return;
+  timed_out = true;
+}
+
+CHECK("stackless/await-in-condition",
+      "A coroutine that g++ 12 lays out wrongly is an error, not a crash") {
+  const Loop loop;
+  bool timed_out = false;
+  try {
+    loop.spawn(await_in_condition(timed_out)).get();
+    REQUIRE(timed_out);
+  } catch (const Error& error) {
+    REQUIRE(std::string_view(error.what()).starts_with("this g++ miscompiles"));
+  }
+}
+
 CHECK("stackless/deadlock", "Stackless fibers that await each other give XTC_E_DEADLK") {
   const Loop loop;
   Task<int> first;

@@ -3,6 +3,8 @@
 
 #ifdef _WIN32
 #include <io.h>
+#else
+#include <fcntl.h>
 #endif
 
 namespace xtc::guest::io {
@@ -69,6 +71,25 @@ CHECK("io/file-suspends",
     hold.get();
     writer.get();
     REQUIRE_EQ(contents_at(File::open(path.text), 0), "kept");
+  });
+}
+
+CHECK("io/file-partly-cached", "A read gives all its bytes, however many of them are in memory") {
+  const FreePath path;
+  const std::string bytes = pattern(200'000);
+  in_fiber([&] {
+    const File file = File::open(path.text, File::update);
+    for (std::size_t at = 0; at < bytes.size(); at += 4000)
+      file.write_at(at, bytes.substr(at, 4000));
+    file.sync();
+    for ([[maybe_unused]] const int cached : {200'000, 65'536, 0}) {
+#ifdef __linux__
+      posix_fadvise(file.fd(), cached, 0, POSIX_FADV_DONTNEED);
+#endif
+      std::string read(250'000, '\0');
+      read.resize(file.read_at(7, read));
+      REQUIRE(read == bytes.substr(7));
+    }
   });
 }
 
