@@ -29,8 +29,7 @@ function(xtc_set_library_properties target)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition;-fno-tree-slp-vectorize>")
   # perf follows frame pointers. AArch64 and PowerPC keep their chains without being asked.
   if(XTC_ARCH STREQUAL "x86_64")
-    target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-momit-leaf-frame-pointer>")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer>)
   endif()
 endfunction()
 

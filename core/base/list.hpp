@@ -28,7 +28,7 @@ class List {
 
   void push(Node& item) {
     assert(!item.linked());
-    if (first_ == nullptr) {
+    if (first_ == nullptr) [[likely]] {
       first_ = item.next_ = item.previous_ = &item;
       return;
     }
@@ -40,7 +40,7 @@ class List {
   void remove(Node& item) {
     assert(item.linked());
     Node* const next = std::exchange(item.next_, nullptr);
-    if (next == &item) {
+    if (next == &item) [[likely]] {
       first_ = nullptr;
       return;
     }

@@ -61,6 +61,9 @@ XTC_API int xtc_cancel_and_wait(xtc_task_t* task);
 /* 1 if the task was cancelled before it ended, else 0. */
 XTC_API int xtc_cancelled(xtc_task_t* task);
 
+/* The same for the running task; 0 outside any. */
+XTC_API int xtc_self_cancelled(void);
+
 /* 1 if a cancel or an xtc_with_timeout would end the caller at its next wait, else 0. */
 XTC_API int xtc_cancel_due(void);
 

@@ -23,10 +23,14 @@ class BlockCache {
 
   // `cache` may be null, and a block may be given to another cache than the one it came from.
   static void* allocate(BlockCache* cache, std::size_t size) {
-    if (size > largest) return std::malloc(size);
+    if (size > largest) [[unlikely]] {
+      return std::malloc(size);
+    }
     const std::size_t size_class = class_of(size);
     Block* block = cache == nullptr ? nullptr : cache->free_[size_class];
-    if (block == nullptr) return std::malloc(bytes_of(size_class));
+    if (block == nullptr) [[unlikely]] {
+      return std::malloc(bytes_of(size_class));
+    }
     cache->free_[size_class] = block->next;
     cache->room_ += bytes_of(size_class);
     return block;
@@ -34,7 +38,7 @@ class BlockCache {
 
   static void release(BlockCache* cache, void* memory, std::size_t size) {
     const std::size_t size_class = class_of(size);
-    if (size > largest || cache == nullptr || cache->room_ < bytes_of(size_class)) {
+    if (size > largest || cache == nullptr || cache->room_ < bytes_of(size_class)) [[unlikely]] {
       std::free(memory);
       return;
     }

@@ -86,7 +86,9 @@ class HandlePool {
     if (slot.owner.load(std::memory_order_acquire) != &owner || !slot.is_current(handle)) {
       return nullptr;
     }
-    return &chunk->objects[index % chunk_size];
+    T* const object = &chunk->objects[index % chunk_size];
+    if (object == nullptr) __builtin_unreachable();  // which spares the caller a second test
+    return object;
   }
 
   T* create(Owner& owner) {
@@ -101,7 +103,9 @@ class HandlePool {
 
   // `create` in two steps, of which only the first can fail.
   [[gnu::always_inline]] bool reserve() {
-    if (demand_.now() == capacity_ && !grow()) return false;
+    if (demand_.now() == capacity_) [[unlikely]] {
+      if (!grow()) return false;
+    }
     demand_.rise();
     return true;
   }

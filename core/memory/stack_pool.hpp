@@ -57,7 +57,9 @@ class StackPool {
   std::size_t stack_size() const { return stack_size_; }
 
   bool reserve() {
-    if (reserved_.now() == capacity_ && !grow()) return false;
+    if (reserved_.now() == capacity_) [[unlikely]] {
+      if (!grow()) return false;
+    }
     reserved_.rise();
     return true;
   }

@@ -33,13 +33,14 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   // For `spawn`. spawn(&handle) starts a task that has the outcome's first share; if it fails,
   // abandon() lets go of that share.
   Task(detail::Outcome<T>& outcome, bool is_local, auto spawn, auto abandon) : outcome_(&outcome) {
-    outcome.share();
-    if (is_local) outcome.favour_task();
+    outcome.share(is_local);
     xtc_task_t* handle = nullptr;  // not the member, which could then not stay in a register
     const int code = spawn(&handle);
     handle_ = handle;
-    if (code != XTC_OK) abandon();
-    detail::check_spawn(code);
+    if (code != XTC_OK) [[unlikely]] {
+      abandon();
+      detail::check_spawn(code);
+    }
   }
   Task(Task&& other) noexcept
       : handle_(std::exchange(other.handle_, nullptr)), outcome_(std::move(other.outcome_)) {}
@@ -54,13 +55,18 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   }
 
   // Waits as xtc_await does. Any number of fibers may.
-  void wait() const { see_end(); }
+  void wait() const {
+    if (done()) return;
+    const int code = xtc_await(handle_, nullptr);
+    if (!done()) [[unlikely]] {  // it is done if its loop has been freed meanwhile
+      fail_to_wait(code);
+    }
+  }
 
   // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled,
   // and Error(XTC_E_INVAL) if the value or exception has been taken already.
   T get() {
-    const bool saw_it_return = see_end();
-    if (!saw_it_return && !outcome_->exception() && cancelled()) throw Error(XTC_E_ABORTED);
+    wait();
     return outcome_->take();
   }
 
@@ -79,15 +85,10 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   xtc_task_t* native() const noexcept { return handle_; }
 
  private:
-  // Waits. True if that has also shown that the task was not cancelled.
-  bool see_end() const {
-    if (done()) return false;
-    const int code = xtc_await(handle_, nullptr);
-    if (done()) return code == XTC_OK;  // also if its loop has been freed meanwhile
+  [[gnu::cold, gnu::noinline]] void fail_to_wait(int code) const {
     if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
     if (code == XTC_E_DEADLK) throw DeadlockError(nullptr, handle_);
     detail::check_wait(code);
-    return false;
   }
 
   xtc_task_t* handle_ = nullptr;

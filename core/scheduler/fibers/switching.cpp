@@ -64,7 +64,11 @@ template <class S>
 [[gnu::always_inline]] inline void switch_to(Loop& loop, Task& self, Task& next) {
   const int error_number = *loop.thread.error_number;
   swap_out(self, context_of(next));
-  *resumed_loop().thread.error_number = error_number;
+  // Without the test, each switch's errno would wait for the one before it.
+  int& current = *resumed_loop().thread.error_number;
+  if (current != error_number) [[unlikely]] {
+    current = error_number;
+  }
 }
 
 [[gnu::noinline]] void suspend_through_loop(Loop& loop, Task& self) {
@@ -218,12 +222,7 @@ void abandon_frames(Loop& loop, Task& self) {
 
 using namespace xtc::core;
 
-// A frame pointer would cost it a tenth of its time. As in any leaf, perf then misses one caller.
-#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
-[[gnu::optimize("omit-frame-pointer")]]
-#endif
-[[gnu::noinline, gnu::aligned(64)]] void
-xtc_yield(void) {
+[[gnu::noinline, gnu::aligned(64)]] void xtc_yield(void) {
   Task* const self = current_fiber();
   if (self == nullptr) [[unlikely]] {
     return;

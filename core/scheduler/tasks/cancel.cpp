@@ -160,6 +160,10 @@ int xtc_cancel(xtc_task_t* task) {
 
 int xtc_cancelled(xtc_task_t* task) { return has_flag(task, RequestSlot::cancelled); }
 
+int xtc_self_cancelled(void) {
+  return current_task() != nullptr && current_task()->cancel_requested;
+}
+
 int xtc_cancel_due(void) { return find_interrupt(current_task()); }
 
 int xtc_cancel_hold(void) {

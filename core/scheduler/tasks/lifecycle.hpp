@@ -4,6 +4,7 @@
 
 #include "core/scheduler/blocks.hpp"
 #include "core/scheduler/loop.hpp"
+#include "core/scheduler/wait/join.hpp"
 
 namespace xtc::core {
 
@@ -115,9 +116,6 @@ inline void destroy(Loop& loop, Task& task) {
   }
 }
 
-// In wait/join.cpp.
-void tell_joiners(Loop& loop, Task& task);
-
 // Ends the running task's last turn, once its code has all run.
 [[gnu::always_inline]] inline void retire(Loop& loop, Task& task) {
   assert(!task.timer_is_set());
@@ -129,7 +127,7 @@ void tell_joiners(Loop& loop, Task& task);
     sanitizers::release(&TaskPool::slot_of(task));
   }
   TaskPool::slot_of(task).set(RequestSlot::ended);
-  if (task.is_watched || !task.joiners.empty()) tell_joiners(loop, task);
+  tell_joiners(loop, task);
   if (!task.handle_kept) destroy(loop, task);
 }
 
@@ -137,7 +135,7 @@ void tell_joiners(Loop& loop, Task& task);
 inline int release(Loop* loop, Task& task) {
   if (!task.handle_kept) return XTC_E_INVAL;
   task.handle_kept = false;
-  if (task.state == Task::State::ended) {
+  if (task.state == Task::State::ended) [[likely]] {
     destroy(*loop, task);
   } else {
     TaskPool::slot_of(task).set(RequestSlot::released);

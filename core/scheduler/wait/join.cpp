@@ -10,26 +10,23 @@
 namespace xtc::core {
 namespace {
 
-[[gnu::noinline]] void end_watched_joins(Loop& loop, Task& task) {
+[[gnu::noinline]] int await_in_general(Handle target, std::intptr_t* result) {
+  if (current_loop() == nullptr || current_fiber() != nullptr)
+    return wait_for<JoinWait>(-1, target, JoinWait::for_result, result);
+  // A step task or a timer's callback cannot wait, but may read a result that is there.
+  const int status = wait_for<JoinWait>(0, target, JoinWait::for_result, result);
+  return status == XTC_E_AGAIN || status == XTC_E_DEADLK ? XTC_E_INVAL : status;
+}
+
+}  // namespace
+
+[[gnu::noinline]] void tell_watched_joiners(Loop& loop, Task& task) {
   WakeList wakes;
   const std::lock_guard lock(loop.inbox());
   while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
     wakes.add(*wait, static_cast<JoinWait*>(wait)->take_end(&task));
   }
   WaitQueue(task.joiners).forget_leaving();
-}
-
-}  // namespace
-
-[[gnu::flatten]] void tell_joiners(Loop& loop, Task& task) {
-  if (task.is_watched) [[unlikely]] {
-    return end_watched_joins(loop, task);
-  }
-  // All are of this loop, and so are woken with no lock.
-  while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
-    wait->status = static_cast<JoinWait*>(wait)->take_end(&task);
-    wait->waiter->wake_as_owner();
-  }
 }
 
 [[gnu::noinline]] int JoinWait::attempt_remotely(bool /*will_wait*/) {
@@ -125,17 +122,16 @@ using namespace xtc::core;
 
 int xtc_await(xtc_task_t* task, intptr_t* result) {
   const Handle target = handle_from(task);
-  if (current_loop() != nullptr && current_fiber() == nullptr) [[unlikely]] {
-    // A step task or a timer's callback cannot wait, but may read a result that is there.
-    const int status = wait_for<JoinWait>(0, target, JoinWait::for_result, result);
-    return status == XTC_E_AGAIN || status == XTC_E_DEADLK ? XTC_E_INVAL : status;
+  Loop* const loop = current_loop();
+  Task* const local = may_try_first() ? loop->find(target) : nullptr;
+  if (local == nullptr) [[unlikely]] {
+    return await_in_general(target, result);
   }
-  Task* local = find_local(target);
-  if (local == nullptr || !may_try_first()) [[unlikely]] {
-    return wait_for<JoinWait>(-1, target, JoinWait::for_result, result);
+  if (local->state == Task::State::ended)
+    return JoinWait(target, JoinWait::for_result, result).take_end(local);
+  if (local == loop->current || !local->handle_kept) [[unlikely]] {
+    return await_in_general(target, result);
   }
-  const int status = JoinWait(target, JoinWait::for_result, result).attempt_on(*local);
-  if (status != Wait::pending) return status;
   return wait_after_attempt<JoinWait>(-1, target, JoinWait::for_result, result, local);
 }
 

@@ -22,12 +22,10 @@ class JoinWait final : public Wait, RemoteCall {
 
   [[gnu::always_inline]] int attempt(bool will_wait) override {
     local_ = find_local(target_);
-    return local_ != nullptr ? attempt_on(*local_) : attempt_remotely(will_wait);
-  }
-  [[gnu::always_inline]] int attempt_on(const Task& local) {
-    if (local.state == Task::State::ended) return take_end(&local);
-    if (&local == current_task()) return XTC_E_DEADLK;
-    return local.handle_kept || !is_stale_for_user(target_) ? pending : take_end(nullptr);
+    if (local_ == nullptr) return attempt_remotely(will_wait);
+    if (local_->state == Task::State::ended) return take_end(local_);
+    if (local_ == current_task()) return XTC_E_DEADLK;
+    return local_->handle_kept || !is_stale_for_user(target_) ? pending : take_end(nullptr);
   }
 
   [[gnu::always_inline]] int enlist() override {
@@ -40,7 +38,9 @@ class JoinWait final : public Wait, RemoteCall {
   }
 
   [[gnu::always_inline]] void withdraw() override {
-    if (waiter->winner() != this) leave();
+    if (waiter->winner() != this) [[unlikely]] {
+      leave();
+    }
   }
 
   // The status to end with. A null task is a stale handle.
@@ -71,6 +71,20 @@ class JoinWait final : public Wait, RemoteCall {
   Purpose purpose_;
   bool has_ended_ = false;
 };
+
+void tell_watched_joiners(Loop& loop, Task& task);
+
+// As the owner of a task that has just ended.
+[[gnu::always_inline]] inline void tell_joiners(Loop& loop, Task& task) {
+  if (task.is_watched) [[unlikely]] {
+    return tell_watched_joiners(loop, task);
+  }
+  // All are of this loop, and so are woken with no lock.
+  while (Wait* wait = WaitQueue(task.joiners).claim_first()) {
+    wait->status = static_cast<JoinWait*>(wait)->take_end(&task);
+    wait->waiter->wake_as_owner();
+  }
+}
 
 // Whether a nested run waits, through a chain of awaits, for a task that is suspended beneath it.
 bool awaits_nested_task(const Loop& loop, const Waiter& waiter);

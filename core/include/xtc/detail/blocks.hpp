@@ -20,7 +20,7 @@ inline void* allocate_block(std::size_t size, std::size_t alignment) {
 }
 
 inline void free_block(void* block, std::size_t size, std::size_t alignment) noexcept {
-  if (alignment > block_alignment) {
+  if (alignment > block_alignment) [[unlikely]] {
     ::operator delete(block, std::align_val_t{alignment});
   } else {
     xtc_block_free(block, size);

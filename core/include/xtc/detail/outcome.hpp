@@ -47,6 +47,7 @@ class Result {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for
   void set_value(Value&&... value) {
     value_.emplace(std::forward<Value>(value)...);
   }
+  void drop_value() noexcept { value_.reset(); }
   void set_exception() noexcept { exception_ = std::current_exception(); }
   const std::exception_ptr& exception() const noexcept { return exception_; }
 
@@ -108,21 +109,24 @@ class Outcome : public Result<T> {
         reinterpret_cast<Outcome*>(static_cast<std::byte*>(body) - body_offset<BodyAlignment>));
   }
 
-  // Before the task can run.
-  void share() noexcept {
+  // Before the task can run. One that is spawned on the running loop is nearly always awaited or
+  // detached there. So it is favoured: it lets go with a plain store, unless its handle has said
+  // that it is going first.
+  void share(bool favours_task) noexcept {
     state_.store(state_.load(std::memory_order_relaxed) & ~alone, std::memory_order_relaxed);
+    favours_task_.store(favours_task, std::memory_order_relaxed);
   }
   bool other_is_gone() const noexcept {
     return (state_.load(std::memory_order_acquire) & alone) != 0;
   }
 
-  // A task that is spawned on the running loop is nearly always awaited or detached there. So it
-  // lets go with a plain store, unless its handle has said that it is going first.
-  void favour_task() noexcept { favours_task_.store(true, std::memory_order_relaxed); }
   void task_lets_go() noexcept {
+    if (xtc_self_cancelled() != 0) [[unlikely]] {
+      this->drop_value();  // a cancel beats a value, though not an exception
+    }
     is_ending_.store(true, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);  // xtc_task_fence supplies the rest
-    if (favours_task_.load(std::memory_order_relaxed)) {
+    if (favours_task_.load(std::memory_order_relaxed)) [[likely]] {
       return state_.store(state_.load(std::memory_order_relaxed) | alone,
                           std::memory_order_release);
     }
