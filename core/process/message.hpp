@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 
+#include "core/base/copy.hpp"
 #include "core/scheduler/blocks.hpp"
 
 namespace xtc::core {
@@ -21,7 +22,11 @@ struct alignas(std::max_align_t) Message {
     if (memory == nullptr) return nullptr;
     auto* message = new (memory) Message;
     message->size = size;
-    if (size != 0) std::memcpy(message->data(), bytes, size);
+    if (is_small_copy(size)) [[likely]] {
+      copy_small(message->data(), bytes, size);
+    } else if (size != 0) {
+      std::memcpy(message->data(), bytes, size);
+    }
     return message;
   }
 
