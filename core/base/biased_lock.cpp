@@ -17,6 +17,9 @@ namespace {
 constexpr std::uint16_t streak_after_revocation = 1024;
 constexpr std::uint16_t first_streak = 128;
 
+// The holder then gets a run of operations, where taking turns would move a cache line for each.
+constexpr unsigned pauses_when_contended = 28;
+
 #ifdef __linux__
 bool register_for_barriers() {
   return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
@@ -49,7 +52,7 @@ void BiasedLock::prepare() {
 [[gnu::noinline]] void BiasedLock::unlock_unfavoured() { spin_lock_.unlock(); }
 
 [[gnu::noinline]] void BiasedLock::lock_unfavoured(const void* user) {
-  spin_lock_.lock();
+  spin_lock_.lock(pauses_when_contended);
   note_process();
   if (favoured_.load(std::memory_order_relaxed) != nullptr) {
     favoured_.store(nullptr);

@@ -25,7 +25,8 @@ void Backoff::pause() {
   relax(4 * pauses_);
 }
 
-void SpinLock::lock_contended() {
+void SpinLock::lock_contended(unsigned pauses) {
+  relax(pauses);
   Backoff backoff;
   do {
     backoff.pause();

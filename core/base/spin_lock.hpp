@@ -52,12 +52,13 @@ class SpinLock {
     sanitizers::acquire(this);
     return true;
   }
-  void lock() {
+  // If it is taken, it first stays away for that many pauses.
+  void lock(unsigned pauses = 0) {
 #if __has_include(<sys/single_threaded.h>)
     // As glibc's own mutexes do.
     if (__libc_single_threaded != 0) return locked_.store(1, std::memory_order_relaxed);
 #endif
-    if (!try_lock()) lock_contended();
+    if (!try_lock()) lock_contended(pauses);
   }
   void unlock() {
     sanitizers::release(this);
@@ -65,7 +66,7 @@ class SpinLock {
   }
 
  private:
-  void lock_contended();
+  void lock_contended(unsigned pauses);
 
   std::atomic<unsigned> locked_{0};  // word-sized, for RISC-V
 };

@@ -132,22 +132,9 @@ class HandlePool {
     return true;
   }
 
-  [[gnu::always_inline]] void destroy(T& object) {
-    Chunk& chunk = chunk_at(object.index);
-    const unsigned position = object.index % chunk_size;
-    SlotType& slot = chunk.slots[position];
-    const std::uint32_t generation = next_generation(slot);
-    slot.owner.store(nullptr, std::memory_order_relaxed);
-    slot.state.store(generation << SlotType::flag_bits, std::memory_order_release);
-    demand_.fall();
-    if (generation == 0) [[unlikely]] {
-      --capacity_;
-      if (++chunk.spent_count == chunk_size) trim(demand_.surplus());
-      return;
-    }
-    if (chunk.free_count == 0) chunk.next_open = std::exchange(open_, &chunk);
-    chunk.free[chunk.free_count++] = static_cast<std::uint16_t>(position);
-  }
+  [[gnu::always_inline]] void destroy(T& object) { destroy_at(object.index); }
+  // For a current handle. It need not wait for the object to be read.
+  [[gnu::always_inline]] void destroy(Handle handle) { destroy_at(index_of(handle)); }
 
   // Visits the objects of every owner, or of one. `visit` may destroy the object that it is given.
   template <class Visit>
@@ -203,6 +190,23 @@ class HandlePool {
   }
   static Chunk& chunk_at(std::uint32_t index) {
     return *directory_[index / chunk_size].load(std::memory_order_relaxed);
+  }
+
+  [[gnu::always_inline]] void destroy_at(std::uint32_t index) {
+    Chunk& chunk = chunk_at(index);
+    const unsigned position = index % chunk_size;
+    SlotType& slot = chunk.slots[position];
+    const std::uint32_t generation = next_generation(slot);
+    slot.owner.store(nullptr, std::memory_order_relaxed);
+    slot.state.store(generation << SlotType::flag_bits, std::memory_order_release);
+    demand_.fall();
+    if (generation == 0) [[unlikely]] {
+      --capacity_;
+      if (++chunk.spent_count == chunk_size) trim(demand_.surplus());
+      return;
+    }
+    if (chunk.free_count == 0) chunk.next_open = std::exchange(open_, &chunk);
+    chunk.free[chunk.free_count++] = static_cast<std::uint16_t>(position);
   }
 
   static Chunk* borrow_chunk() {

@@ -100,8 +100,16 @@ int xtc_task_spawn_opts(xtc_loop_t* loop, xtc_task_fn step, void* user, void (*o
                       [&](const SpawnArgs& args) { return spawn_task(loop, args, out); });
 }
 
-[[gnu::flatten]] int xtc_task_release(xtc_task_t* task) {
-  return request(handle_from(task), RequestSlot::released);
+int xtc_task_release(xtc_task_t* task) {
+  const Handle handle = handle_from(task);
+  const Task* local = find_local(handle);
+  // A task that has ended is there only because its handle is kept.
+  if (local != nullptr && local->state == Task::State::ended && !local->from_shared_storage)
+      [[likely]] {
+    current_loop()->pools.storage.tasks().destroy(handle);
+    return XTC_OK;
+  }
+  return request(handle, RequestSlot::released);
 }
 
 int xtc_loop_has_fence(const xtc_loop_t* loop) {
