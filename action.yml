@@ -10,7 +10,7 @@ inputs:
   build:
     description: With `watch`, a shell command that builds the program. It has $TARGET, $CC and $CXX.
   targets:
-    description: A comma list. By default a manifest's targets of the group `all`, or the host for `watch`.
+    description: A comma list. By default a manifest's targets, or the host for `watch`.
   options:
     description: More options for xtcbench, in shell syntax.
   artifact:

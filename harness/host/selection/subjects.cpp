@@ -8,7 +8,6 @@
 
 #include "harness/host/selection/manifest.hpp"
 #include "harness/host/selection/names.hpp"
-#include "harness/host/system/console.hpp"
 #include "harness/utility/error.hpp"
 #include "harness/utility/text.hpp"
 
@@ -150,17 +149,16 @@ std::vector<Subject> subjects_on(const Target& target, const Wanted& wanted, con
                                join(valid, " ")));
 }
 
-// `all` is easily taken for all that a manifest lists.
-void mention_targets_left_out(const Wanted& wanted, const std::vector<const Target*>& targets) {
+// With a manifest, `all` takes in the extra targets that it names, or a job would pass without
+// them.
+Words target_words(const Job& job, const Wanted& wanted) {
+  Words words = job.targets;
+  const auto is_all = [](const std::string& word) { return lowercase(word) == "all"; };
+  if (std::ranges::none_of(split_lists(job.targets), is_all)) return words;
   for (const auto& user : wanted.users) {
-    Words left_out;
-    for (const auto& [name, inputs] : user->per_target) {
-      if (std::ranges::count(targets, name, &Target::name) == 0) left_out.push_back(name);
-    }
-    if (left_out.empty()) continue;
-    say(fmt::format("{} also lists {}, which --target {} would include", user->label(),
-                    join(left_out, " "), join(target_groups(), ",")));
+    for (const auto& [name, inputs] : user->per_target) words.push_back(name);
   }
+  return words;
 }
 
 void require_each_found(const Wanted& wanted, const std::vector<const Target*>& targets,
@@ -212,13 +210,12 @@ std::vector<const Target*> select_targets(const Words& lists) {
 }
 
 std::vector<Subject> select_subjects(const Job& job, const Words& peers) {
-  std::vector<const Target*> targets = select_targets(job.targets);
   const Wanted wanted = read_wanted(job, peers);
+  std::vector<const Target*> targets = select_targets(target_words(job, wanted));
   const bool all = std::ranges::any_of(
       split_lists(job.targets), [](const auto& word) { return !targets_in_group(word).empty(); });
   require_each_found(wanted, targets, peers);
   if (all && !wanted.users.empty()) {
-    mention_targets_left_out(wanted, targets);
     std::erase_if(targets, [&](const Target* target) {
       return std::ranges::none_of(wanted.users,
                                   [&](const auto& user) { return user->exists_on(*target); });

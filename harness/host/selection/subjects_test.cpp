@@ -100,8 +100,11 @@ TEST(Subjects, AManifestNarrowsAllToItsTargetsAndNeedsANameOfItsOwn) {
   EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first, second}}),
               HasSubstr("give " + second + " another name"));
   write_file(first, R"({"targets": {"ppc": {"sources": ["a.S"]}}})");
-  EXPECT_THAT(selected({.targets = {"all"}, .substrates = {first}}),
+  EXPECT_THAT(selected({.targets = {"arm"}, .substrates = {first}}),
               HasSubstr("Give --target extra, or one of: ppc"));
+  write_file(first, R"({"name": "mine", "sources": ["a.S"], "targets": {"ppc": {}, "arm": {}}})");
+  EXPECT_EQ(selected({.targets = {"All"}, .substrates = {first}}), "arm:mine ppc:mine");
+  EXPECT_EQ(selected({.targets = {"extra"}, .substrates = {first}}), "ppc:mine");
 }
 
 }  // namespace
