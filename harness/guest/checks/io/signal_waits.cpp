@@ -94,9 +94,11 @@ CHECK("io/raise-on-library-thread",
         });
 #ifndef _WIN32
         restore_signals({SIGTERM});
-        sleep_for(1ms);
+        // On the loop's own stack, since under ucontext each fiber has a mask of its own.
         sigset_t mask;
-        pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+        const Timer reader =
+            this_loop().after(1ms, [&] { pthread_sigmask(SIG_BLOCK, nullptr, &mask); });
+        sleep_for(2ms);
         REQUIRE(sigismember(&mask, SIGTERM) == 1 && sigismember(&mask, SIGINT) == 0);
 #endif
       })
