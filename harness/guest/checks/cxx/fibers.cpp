@@ -88,6 +88,16 @@ CHECK("fiber/cxx-scope",
   REQUIRE_EQ(log, "child parent");
 }
 
+CHECK("fiber/cxx-cancel-beats-value", "A cancelled task gives no value, even if it returns one") {
+  const Loop loop;
+  Task<int> task = loop.spawn([] {
+    REQUIRE_OK(xtc_cancel(xtc_task_current()));
+    return 7;
+  });
+  REQUIRE_EQ(error_of([&] { task.get(); }), XTC_E_ABORTED);
+  REQUIRE(task.cancelled());
+}
+
 CHECK("fiber/cxx-drop-with-cancel-due",
       "Dropping a task is safe while its owner has a cancel due") {
   const Loop loop;

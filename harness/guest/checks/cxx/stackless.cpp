@@ -242,6 +242,22 @@ CHECK("stackless/no-stackful-waits",
   loop.spawn(try_stackful_waits(parked)).get();
 }
 
+Stackless<> acquire_with_cancel_due(Semaphore& permits) {
+  REQUIRE_OK(xtc_cancel(xtc_task_current()));
+  co_await co::acquire(permits);
+}
+
+CHECK("stackless/cancel-before-ready-wait",
+      "A cancel that is due ends a coroutine at a wait that is ready, which takes nothing") {
+  in_fiber([] {
+    Semaphore permits(1);
+    const Task<> task = spawn(acquire_with_cancel_due(permits));
+    task.wait();
+    REQUIRE(task.cancelled());
+    REQUIRE(permits.try_acquire());
+  });
+}
+
 Stackless<> await_in_condition(bool& timed_out) {
   if (co_await co::park(0s)) co_return;
   timed_out = true;

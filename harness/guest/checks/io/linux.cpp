@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdlib>
 #include <deque>
+#include <fstream>
+#include <string>
 
 #include "harness/guest/checks/io/fixture.hpp"
 
@@ -44,6 +46,34 @@ CHECK("io/full-backlog", "A connect to a local listener whose queue is full wait
     plain_close(accepted);
     waiter.get();
   });
+}
+
+// The kernel lists what an epoll descriptor watches, in lines that begin "tfd: NUMBER".
+bool is_in_epoll(int fd) {
+  for (int candidate = 0; candidate < 64; ++candidate) {
+    std::ifstream info("/proc/self/fdinfo/" + std::to_string(candidate));
+    for (std::string word; info >> word;) {
+      if (word == "tfd:" && info >> word && word == std::to_string(fd)) return true;
+    }
+  }
+  return false;
+}
+
+// What is left there can never be removed, and keeps the loop spinning once it is ready.
+CHECK("io/close-leaves-epoll", "A close takes a socket out of epoll, though a duplicate lives on") {
+  const Loop loop("epoll");
+  for (const bool on_its_loop : {true, false}) {
+    Link link(Form::owned);
+    const int number = link.ours.fd();
+    const End survivor(duplicate(number), Form::raw);
+    Task<> reader = loop.spawn([&] { REQUIRE_ERRNO(link.ours.try_read(), EBADF); });
+    loop.spawn(settle).get();
+    if (!is_in_epoll(number)) skip("this system does not show what epoll watches");
+    const auto close = [&] { REQUIRE_OK(link.ours.close()); };
+    on_its_loop ? loop.spawn(close).get() : close();
+    reader.get();
+    REQUIRE(!is_in_epoll(number));
+  }
 }
 
 // Makes one system call fail in this process, as a container's default profile does.

@@ -171,9 +171,8 @@ CHECK("io/write-order", "Small writes leave in the order made, and before a clos
 }
 
 CHECK("io/partial-write", "A write goes whole, or says how much went", .per_poller = true) {
-  in_each_form([](Form form) {
+  const auto write_pieces = [](Form form, size_t piece) {
     Link link(form);
-    constexpr size_t piece = 15'000;
     size_t sent = 0;
     for (size_t done = piece; done == piece; sent += done) {
       const int status = link.ours.write(pattern(piece, sent), done, 1);
@@ -187,6 +186,10 @@ CHECK("io/partial-write", "A write goes whole, or says how much went", .per_poll
     int status = XTC_OK;
     while (status == XTC_OK) status = link.ours.try_write("x");
     REQUIRE_EQ(status, XTC_E_IO);
+  };
+  in_each_form([&](Form form) {
+    write_pieces(form, 15'000);
+    write_pieces(form, 150'000);  // Linux never splits the smaller
   });
 }
 

@@ -7,6 +7,7 @@ namespace {
 void skip_linux_check() { skip("only Linux behaves so"); }
 
 CHECK("io/full-backlog", "As on Linux", .per_poller = true) { skip_linux_check(); }
+CHECK("io/close-leaves-epoll", "As on Linux") { skip_linux_check(); }
 CHECK("io/fallback", "As on Linux", .native_only = true) { skip_linux_check(); }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // Channels, select, and a send that waits for room in a mailbox.
+#include <cstring>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "harness/guest/checks/cxx/support.hpp"
@@ -69,6 +71,59 @@ CHECK("sync/channel-close", "A close ends the waits at both ends, and what was s
     REQUIRE(!empty.send(3) && !empty.try_send(3));
     REQUIRE_EQ(full.receive().value_or(0), 1);
     REQUIRE(!full.receive());
+  });
+}
+
+// A loop that has long had a channel to itself takes a shorter path through it.
+CHECK("sync/channel-one-user", "A channel that one loop has used a lot heeds waiters and a close") {
+  in_fiber([] {
+    Channel<int> channel(1);
+    for (int number = 0; number < 1000; ++number) channel.send(number), channel.receive();
+
+    Task<int> receiver = spawn([&] { return channel.receive().value_or(0); });
+    let_others_run();
+    REQUIRE(channel.try_send(1));
+    REQUIRE(channel.try_send(2));
+    REQUIRE_EQ(receiver.get(), 1);
+
+    Task<bool> sender = spawn([&] { return channel.send(3); });
+    let_others_run();
+    REQUIRE_EQ(channel.try_receive().value_or(0), 2);
+    REQUIRE(!channel.try_send(-1));  // the room has gone to the sender
+    REQUIRE_EQ(channel.try_receive().value_or(0), 3);
+    REQUIRE(sender.get());
+
+    channel.close();
+    REQUIRE(!channel.try_send(4));
+  });
+}
+
+CHECK("sync/copy-sizes", "A channel, a message and a group's child get every byte, at any size") {
+  in_process([] {
+    static std::string sent;
+    for (std::size_t size = 1; size <= 40; ++size) {
+      // No byte is what the size before left in its place.
+      sent.clear();
+      while (sent.size() < size) sent += static_cast<char>(size + 3 * sent.size());
+
+      xtc_channel_t* channel = nullptr;
+      std::string got(size + 1, '\xff');
+      REQUIRE_OK(xtc_channel_init(&channel, size, 1));
+      REQUIRE_OK(xtc_channel_send(channel, sent.data(), 0));
+      REQUIRE_OK(xtc_channel_receive(channel, got.data(), 0));
+      REQUIRE_OK(xtc_channel_fini(channel));
+      REQUIRE(got == sent + '\xff');
+
+      send(self(), sent);
+      REQUIRE(receive_text() == sent);
+
+      TaskGroup group;
+      const auto child = [](void* copy) {
+        REQUIRE_EQ(std::memcmp(copy, sent.data(), sent.size()), 0);
+      };
+      REQUIRE_OK(xtc_group_spawn_copy(group.native(), child, sent.data(), size));
+      group.wait();
+    }
   });
 }
 
