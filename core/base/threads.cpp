@@ -25,7 +25,8 @@ unsigned usable_cores() {
 #ifdef _WIN32
 SignalsBlocked::SignalsBlocked() = default;
 SignalsBlocked::~SignalsBlocked() = default;
-SignalMask SignalsBlocked::programs_mask() const { return before_; }
+SignalMask SignalsBlocked::inherited_mask() const { return before_; }
+const SignalMask* programs_mask() { return nullptr; }
 void keep_for_forks(const SignalMask& /*mask*/) {}
 #else
 namespace {
@@ -41,7 +42,9 @@ constinit thread_local std::optional<sigset_t> mask_for_forks;  // empty on the 
 
 void keep_for_forks(const SignalMask& mask) { mask_for_forks = mask; }
 
-SignalMask SignalsBlocked::programs_mask() const { return mask_for_forks.value_or(before_); }
+const SignalMask* programs_mask() { return mask_for_forks ? &*mask_for_forks : nullptr; }
+
+SignalMask SignalsBlocked::inherited_mask() const { return mask_for_forks.value_or(before_); }
 
 SignalsBlocked::SignalsBlocked() {
   sigset_t blocked;

@@ -29,7 +29,7 @@ class SignalsBlocked {
   ~SignalsBlocked();
 
   // That of the program's thread from which this one descends.
-  SignalMask programs_mask() const;
+  SignalMask inherited_mask() const;
 
  private:
   SignalMask before_{};
@@ -38,11 +38,14 @@ class SignalsBlocked {
 // A child that is forked on this thread gets `mask`, or nothing short of SIGKILL could end it.
 void keep_for_forks(const SignalMask& mask);
 
+// The mask that was kept so, or null on the program's own threads.
+const SignalMask* programs_mask();
+
 // Throws as std::thread's constructor does.
 template <class Body>
 std::thread start_thread(Body body) {
   const SignalsBlocked blocked;
-  return std::thread([mask = blocked.programs_mask(), body = std::move(body)]() mutable {
+  return std::thread([mask = blocked.inherited_mask(), body = std::move(body)]() mutable {
     keep_for_forks(mask);
     body();
   });

@@ -64,7 +64,7 @@ typedef struct xtc_item_type {
   void (*destroy)(void* item);
 } xtc_item_type_t;
 
-/* With a capacity of 0, a send waits for a receive. */
+/* With a capacity of 0, a send waits for a receive. An item has at least one byte. */
 XTC_API int xtc_channel_init(xtc_channel_t** out, size_t item_size, size_t capacity);
 XTC_API int xtc_channel_init_with(xtc_channel_t** out, const xtc_item_type_t* type,
                                   size_t capacity);
@@ -80,6 +80,8 @@ XTC_API xtc_case_t xtc_on_receive(xtc_channel_t* channel, void* out);
  * an executor, on any of its loops. */
 XTC_API int xtc_group_init(xtc_group_t* group, xtc_loop_t* loop);
 XTC_API int xtc_group_init_exec(xtc_group_t* group, xtc_exec_t* exec);
+/* Its loop, or one of its executor's. */
+XTC_API xtc_loop_t* xtc_group_loop(xtc_group_t* group);
 /* Cancels the children, and waits for them as xtc_cancel_and_wait does. */
 XTC_API int xtc_group_fini(xtc_group_t* group);
 /* A fiber, or a step task. on_end(arg), if not null, is called even if it never starts. Any thread.

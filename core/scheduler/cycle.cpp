@@ -46,6 +46,21 @@ Deadline next_deadline(const Loop& loop) {
   return std::min(loop.timers.queue.earliest(), loop.pools.shrink_at);
 }
 
+// The bottom of the lead, if other tasks are queued behind it.
+Task* lead_before_others(const Loop& loop) {
+  Task* bottom = loop.find(loop.lead.bottom);
+  const bool is_queued = bottom != nullptr && bottom->state == Task::State::runnable;
+  return is_queued && !loop.ready.is_last(*bottom) ? bottom : nullptr;
+}
+
+void end_slice_of_lead(Loop& loop) {
+  if (Task* bottom = lead_before_others(loop)) {
+    loop.ready.rotate_through(*bottom);
+    loop.lead.bottom = Lead::none;
+  }
+  loop.lead.begin_slice();
+}
+
 bool needs_attention(const Loop& loop) {
   const Coordinator* coordinator = loop.coordinator();
   if (!loop.inbox().is_quiet() || (coordinator != nullptr && coordinator->has_supply()))
@@ -185,6 +200,7 @@ bool Cycle::find_runnable() {
 }
 
 void Cycle::run_ready() {
+  if (loop_.lead.is_slice_over()) end_slice_of_lead(loop_);
   if (!find_runnable()) return;
   Turns& turns = loop_.turns;
   turns.next_check =
@@ -218,6 +234,10 @@ int run_nested_cycle(Loop& loop, const Waiter& waiter) {
 
 bool renew_turns(Loop& loop) {
   if (attends_every_turn(loop) || needs_attention(loop)) return false;
+  if (loop.lead.is_slice_over()) [[unlikely]] {
+    if (lead_before_others(loop) != nullptr) return false;
+    loop.lead.begin_slice();
+  }
   loop.turns.next_check = loop.ready.position() + turns_between_checks;
   return true;
 }

@@ -17,6 +17,7 @@
 #include "core/memory/block_cache.hpp"
 #include "core/scheduler/coordinator.hpp"
 #include "core/scheduler/event_pump.hpp"
+#include "core/scheduler/lead.hpp"
 #include "core/scheduler/remote/inbox.hpp"
 #include "core/scheduler/run_queue.hpp"
 #include "core/scheduler/runner.hpp"
@@ -37,18 +38,6 @@ struct Turns {
   static constexpr unsigned limit = 256;
 
   bool spend(unsigned cost) { return __builtin_expect((spent += cost) <= limit, true); }
-  // Work that goes ahead of the queue, to run depth first, now and then goes behind it instead.
-  // That keeps its ancestors' stacks alive, so it is the rarer the longer the queue is.
-  bool may_go_ahead(std::size_t queued) {
-    if (may_stay_ahead(queued)) return true;
-    gone_ahead = 0;
-    return false;
-  }
-  // The same for work that is ahead already. After a refusal, the next to ask goes behind.
-  bool may_stay_ahead(std::size_t queued) {
-    return __builtin_expect(++gone_ahead < limit, true) ||
-           gone_ahead < limit * (queued < limit ? queued : limit);
-  }
   void attend_at_next() { next_check = 0; }
   void give_way() {
     spent = 0;
@@ -57,7 +46,6 @@ struct Turns {
 
   RunQueue::Position next_check = 0;  // at this turn, see whether the loop needs attention
   unsigned spent = 0;
-  unsigned gone_ahead = 0;
 
   // xtc_yield_set_budget
   std::int64_t allowed_ns = 0;
@@ -161,14 +149,26 @@ class Loop final : public xtc_loop, public Runner {
     ready.push(task);
   }
 
-  // Queues a task right behind the running one, if that is fair.
+  // Queues a task to run as soon as no other is running.
   void queue_next(Task& task) {
     task.state = Task::State::runnable;
-    if (current != nullptr && turns.may_go_ahead(ready.size())) [[likely]] {
-      ready.push_second(task);
-    } else {
+    current != nullptr ? ready.push_second(task) : ready.push_front(task);
+  }
+  // The same for a new task, which joins the lead if that is fair. Gives the bottom of what then
+  // lies beneath it there.
+  Handle queue_in_lead(Task& task, Handle handle) {
+    if (current == nullptr || lead.takes_turn_behind()) [[unlikely]] {
       ready.push(task);
+      return Lead::none;
     }
+    ready.push_second(task);
+    const Handle beneath = lead.bottom;
+    if (beneath == Lead::none) lead.bottom = handle;
+    count_turn_in_lead();
+    return beneath;
+  }
+  void count_turn_in_lead() {
+    if (lead.count_turn()) turns.attend_at_next();
   }
 
   // Signals the loop, and has it look at once if it is running the caller.
@@ -180,6 +180,7 @@ class Loop final : public xtc_loop, public Runner {
   Turns turns;
   ThreadState thread;
   TaskCounts counts;
+  Lead lead;
   Timers timers;
   Pools pools;
   EventPump events{ready};

@@ -61,6 +61,10 @@ class RunQueue {
     return *before;
   }
 
+  // While no task is running: moves the tasks up to `last` to the back, in order.
+  void rotate_through(Task& last) { back_ = &last; }
+  bool is_last(const Task& task) const { return &task == back_; }
+
   // The front task's turn is over, and it has the next one too.
   void repeat_turn() { ++position_; }
 

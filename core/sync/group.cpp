@@ -66,12 +66,10 @@ int init(xtc_group_t* opaque, Loop* home, Coordinator* executor) {
   auto* group = new (object_in<Group>(opaque)) Group{};
   group->home = home;
   group->executor = executor;
-  if (executor != nullptr) group->root = &executor->inbox();
-  if (home != nullptr) group->root = home->inbox().root;
+  group->root = home->inbox().root;
   // Few groups live long enough to earn the favour. It pays unless children are stolen often.
   Loop* const here = current_loop();
-  if (here != nullptr && here == home &&
-      (here->stealable == nullptr || here->stealable->lock.favours(here)))
+  if (here == home && (here->stealable == nullptr || here->stealable->lock.favours(here)))
     group->guard.favour(here);
   return XTC_OK;
 }
@@ -89,7 +87,7 @@ int xtc_group_init(xtc_group_t* group, xtc_loop_t* loop) {
 
 int xtc_group_init_exec(xtc_group_t* group, xtc_exec_t* exec) {
   xtc_loop_t* any_loop = xtc_exec_loop(exec, 0);
-  return any_loop != nullptr ? init(group, nullptr, loop_from(any_loop).coordinator())
+  return any_loop != nullptr ? init(group, &loop_from(any_loop), loop_from(any_loop).coordinator())
                              : XTC_E_INVAL;
 }
 
@@ -99,6 +97,10 @@ int xtc_group_init_exec(xtc_group_t* group, xtc_exec_t* exec) {
 
 xtc_case_t xtc_on_group(xtc_group_t* group) {
   return group != nullptr ? make_case<GroupWait>(object_in<Group>(group)) : xtc_case_t{};
+}
+
+xtc_loop_t* xtc_group_loop(xtc_group_t* group) {
+  return group != nullptr ? object_in<Group>(group)->home : nullptr;
 }
 
 int xtc_group_cancel(xtc_group_t* group) {

@@ -59,8 +59,8 @@ struct Group {
   BiasedLock guard;
   List<Wait> waits;
   List<Member> members;
-  Loop* home;  // null if it spawns on `executor`
-  Coordinator* executor;
+  Loop* home;
+  Coordinator* executor;  // if not null, other threads spawn there, and `home` is any of its loops
   Inbox* root;
   alignas(std::exception_ptr) std::byte failure[sizeof(std::exception_ptr)];
   std::atomic<unsigned> is_cancelled;  // word-sized, for RISC-V

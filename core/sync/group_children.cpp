@@ -1,7 +1,7 @@
 // How a group's children come to run.
 //
-// Children that are spawned in a row form a batch, which has one task. It is queued right behind
-// their parent, so a tree runs depth first on a handful of stacks. The first child leads the batch;
+// Children that are spawned in a row form a batch, which has one task. It joins the loop's Lead,
+// so a tree runs depth first on a handful of stacks. The first child leads the batch;
 // the others follow, and each holds the reservations for a task and a stack of its own.
 //
 // When a batch starts, its followers become a new batch, in case the leader waits. Most children
@@ -47,6 +47,7 @@ struct alignas(std::max_align_t) Batch : Member, Stealable {
   StackPool* stacks;  // where followers have reserved theirs; null if it can have none
   Child* followers;
   Child* running;  // the leader, and then each follower that its fiber takes on
+  Handle beneath;  // see Lead
   unsigned follower_count;
   unsigned followers_stolen;  // whose reservations here are still to be released
   bool has_started;
@@ -87,6 +88,7 @@ void free_child(Loop& loop, Child& child) {
   batch->stacks = nullptr;
   batch->followers = nullptr;
   batch->running = &leader;
+  batch->beneath = Lead::none;
   batch->follower_count = batch->followers_stolen = 0;
   batch->has_started = batch->is_offered = false;
   return *batch;
@@ -172,7 +174,7 @@ void make_stealable(Batch& batch) {
 }
 
 [[gnu::always_inline]] inline void queue(Loop& loop, Batch& batch, Task& task) {
-  loop.queue_next(task);
+  batch.beneath = loop.queue_in_lead(task, batch.task.load(std::memory_order_relaxed));
   {
     const SourceGuard held(batch.group->guard);
     enrol(*batch.group, batch);
@@ -261,6 +263,7 @@ Stealable* share_batch(Stealable& work, Loop& thief) {
 // Whether the running task is the one to run the batch, which nobody can steal from then on.
 [[gnu::always_inline]] inline bool claim(Loop& loop, Batch& batch) {
   if (!std::exchange(batch.has_started, true)) {
+    loop.lead.bottom = batch.beneath;
     if (batch.is_offered) withdraw_offer(loop, batch);
     if (batch.followers != nullptr) pass_followers_on(loop, batch);
   }
@@ -310,6 +313,10 @@ template <class Change>
       return false;
     }
     batch.running = &pop_follower(next);
+    // The lead may have gone behind the queue while this fiber waited.
+    if (loop.lead.bottom == Lead::none) [[unlikely]] {
+      loop.lead.bottom = next.beneath != Lead::none ? next.beneath : next.task.load();
+    }
     return true;
   };
   if (!change_next_batch(loop, *batch.group, take)) return false;
@@ -339,8 +346,8 @@ template <class Change>
     }
     // Each child counts as a turn, so that the rest of the loop waits no longer than for tasks.
     loop.ready.repeat_turn();
-    if (!self.is_as_new() || !may_switch(loop) || !loop.turns.may_stay_ahead(loop.ready.size()) ||
-        !take_follower(loop, slot, batch)) [[unlikely]] {
+    loop.count_turn_in_lead();
+    if (!self.is_as_new() || !may_switch(loop) || !take_follower(loop, slot, batch)) [[unlikely]] {
       break;
     }
     if (block_of(child) != &batch) free_child(loop, child);

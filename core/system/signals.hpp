@@ -28,10 +28,11 @@ int start_catching(int number, void (*announce)());
 int stop_catching(int number);
 
 // While it lives, one of the library's threads takes the signals that are being caught. `raise`
-// addresses its own thread, so it would otherwise be lost there.
+// addresses its own thread, so it would otherwise be lost there. Those that the program blocks stay
+// blocked, as in its own threads, unless the thread is to take them `even_if_blocked`.
 class Admission {
  public:
-  Admission() { update(); }
+  explicit Admission(bool even_if_blocked = false) : even_if_blocked_(even_if_blocked) { update(); }
   Admission(const Admission&) = delete;
   Admission& operator=(const Admission&) = delete;
   ~Admission();
@@ -45,6 +46,7 @@ class Admission {
  private:
   void follow_changes();
 
+  bool even_if_blocked_;
   unsigned changes_seen_ = 0;
   std::bitset<largest + 1> admitted_;
 };

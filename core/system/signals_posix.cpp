@@ -53,7 +53,7 @@ bool await_nudge(int from) {
 
 // It takes the caught signals itself, in case the program has blocked them in all other threads.
 void relay(int from, void (*announce)()) {
-  for (Admission admission; await_nudge(from); announce()) admission.update();
+  for (Admission admission(true); await_nudge(from); announce()) admission.update();
 }
 
 void change_mask(int how, const std::bitset<largest + 1>& numbers) {
@@ -93,7 +93,11 @@ int start_relay(void (*announce)()) {
 void Admission::follow_changes() {
   changes_seen_ = changes;
   std::bitset<largest + 1> wanted;
-  for (int number = 1; number <= largest; ++number) wanted[number] = caught[number].is_caught != 0;
+  const sigset_t* const blocked = even_if_blocked_ ? nullptr : programs_mask();
+  for (int number = 1; number <= largest; ++number) {
+    wanted[number] =
+        caught[number].is_caught != 0 && (blocked == nullptr || sigismember(blocked, number) == 0);
+  }
   change_mask(SIG_BLOCK, admitted_ & ~wanted);
   change_mask(SIG_UNBLOCK, wanted & ~admitted_);
   admitted_ = wanted;

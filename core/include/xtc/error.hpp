@@ -114,6 +114,8 @@ inline void check_run(int code, xtc_loop_t* loop) {
 }
 
 inline void check_spawn(int code) {
+  if (code == XTC_E_NOMEM)
+    throw Error(code, "out of memory or mappings for a task, or at the loop's fiber limit");
   check(code,
         "it cannot be spawned: outside a loop use a Loop's or an Executor's spawn; a stack is at "
         "least 16 KiB; and a forked child needs a loop of its own");

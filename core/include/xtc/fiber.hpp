@@ -44,9 +44,9 @@ struct Closure : Cached {
 
   // Gives a new closure to hand_over(pointer), which keeps it if it returns XTC_OK.
   template <class HandOver>
-  static void give(F callable, HandOver hand_over) {
+  static void give(F callable, HandOver hand_over, void (*check_code)(int) = check_spawn) {
     auto closure = std::make_unique<Closure>(std::move(callable));
-    check(hand_over(closure.get()));
+    check_code(hand_over(closure.get()));
     [[maybe_unused]] const Closure* kept = closure.release();
   }
 
@@ -144,8 +144,9 @@ class Waker {
 template <std::invocable F>
 void defer(F function) {
   using Closure = detail::Closure<F>;
-  Closure::give(std::move(function),
-                [](void* self) { return xtc_defer(Closure::call_once, self); });
+  Closure::give(
+      std::move(function), [](void* self) { return xtc_defer(Closure::call_once, self); },
+      [](int code) { detail::check(code, "xtc::defer needs a running task"); });
 }
 
 // Calls `function` on a pool thread while the fiber is parked, and gives its value or exception.

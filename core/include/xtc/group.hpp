@@ -36,7 +36,7 @@ class TaskGroup {
     if constexpr (std::is_trivially_copyable_v<F> && sizeof(F) <= 256 &&
                   alignof(F) <= alignof(std::max_align_t)) {
       const auto call = [](void* copy) { static_cast<void>((*static_cast<F*>(copy))()); };
-      detail::check(xtc_group_spawn_copy(&group_, call, std::addressof(function), sizeof(F)));
+      detail::check_spawn(xtc_group_spawn_copy(&group_, call, std::addressof(function), sizeof(F)));
     } else {
       using Closure = detail::Closure<F>;
       Closure::give(std::move(function), [this](void* self) {
@@ -77,6 +77,7 @@ class TaskGroup {
   xtc_case_t describe() noexcept { return xtc_on_group(&group_); }
   void finish(int code) {
     if (code == XTC_E_INTERNAL) xtc_group_rethrow(&group_);
+    if (code == XTC_E_DEADLK) throw DeadlockError(xtc_group_loop(&group_), nullptr);
     detail::check_wait(code);
   }
 

@@ -170,7 +170,7 @@ class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exe
  private:
   static xtc_exec_t* create(int loops) {
     xtc_exec_t* executor = nullptr;
-    detail::check(xtc_exec_init(&executor, loops));
+    detail::check(xtc_exec_init(&executor, loops), "the number of loops is negative");
     return executor;
   }
 };

@@ -315,7 +315,7 @@ class [[nodiscard("a coroutine runs only once it is spawned or awaited")]] Stack
     };
     const int code = spawn_step(+step_or_throw, frame, end);
     if (code != XTC_OK) end(frame);
-    detail::check(code);
+    detail::check_spawn(code);
   }
 
  private:

@@ -103,7 +103,10 @@ void cancel(Loop* loop, Task& task) {
   TaskPool::slot_of(task).set(RequestSlot::cancelled);
   if (task.state != Task::State::parked || task.holds != 0 || task.is_cleaning_up) return;
   // A fiber that is unwinding finds out for itself that it cannot be cancelled, and parks again.
-  if (Waiter* waiter = task.waiter()) waiter->give_up();
+  Waiter* const waiter = task.waiter();
+  if (waiter != nullptr) waiter->give_up();
+  // If it took a turn through the queue for each level of a tree, the tree could outgrow it.
+  if (waiter != nullptr && waiter->kind() == WaitKind::group) return loop->queue_next(task);
   loop->unpark(task);
 }
 

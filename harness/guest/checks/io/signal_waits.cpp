@@ -132,6 +132,9 @@ CHECK("io/signal-handlers",
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   kill(getpid(), SIGTERM);
   REQUIRE_EQ(wait_signal({SIGTERM}), SIGTERM);
+  // Or after restore_signals, a call that is under way would take it from the program's sigwait.
+  in_fiber([&] { blocking([&] { pthread_sigmask(SIG_BLOCK, nullptr, &blocked); }); });
+  REQUIRE_EQ(sigismember(&blocked, SIGTERM), 1);
 #endif
 }
 

@@ -220,6 +220,40 @@ CHECK("sync/group-fairness", "Children that keep spawning siblings starve no tim
   });
 }
 
+// Far too large to finish.
+void grow_tree(int depth, bool yields, int& nodes) {
+  REQUIRE(++nodes < 20'000);
+  if (yields) yield();
+  if (depth == 0) return;
+  TaskGroup group;
+  for (int child = 0; child < 3; ++child)
+    group.spawn([=, &nodes] { grow_tree(depth - 1, yields, nodes); });
+  group.wait();
+}
+
+CHECK("sync/group-tree-cancel", "Other tasks run beside a tree of groups, and a cancel stops it") {
+  in_fiber([] {
+    for (const bool yields : {false, true}) {
+      int nodes = 0;
+      const Task<> root = spawn([&] { grow_tree(16, yields, nodes); });
+      while (nodes < (yields ? 30 : 1000)) yield();
+      const int before = nodes;
+      root.cancel();
+      root.wait();
+      REQUIRE(nodes < before + (yields ? 100 : 1000));
+    }
+  });
+}
+
+CHECK("sync/group-tree-shares", "A tree of groups keeps to a few stacks while other tasks run") {
+  const Loop loop;
+  REQUIRE_OK(xtc_loop_set_fiber_limit(loop.native(), 100));
+  const Task<> other = loop.spawn([] {
+    for (;;) yield();
+  });
+  REQUIRE_EQ(loop.spawn([] { return count_leaves(12); }).get(), 4096);
+}
+
 Stackless<> note_name(std::atomic<int>& named) {
   named += std::string_view(xtc_task_name()) == "stackless";
   co_return;
