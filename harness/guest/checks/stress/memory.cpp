@@ -77,6 +77,8 @@ CHECK("stress/out-of-memory",
       .native_only = true) {
   if (sanitized) skip("a sanitizer needs address space of its own");
   const Scene scene;
+  scene.process([] {});  // or the one below would depend on what the stacks leave over
+  scene.run();
   limit_address_space(256 << 20);
   spawn_until_refused(scene);
   spawn_until_refused(scene);
