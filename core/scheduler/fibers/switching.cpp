@@ -28,11 +28,16 @@ template <class S>
 // its stack. Whatever `context` holds is harmless to prefetch.
 [[gnu::always_inline]] inline void prefetch_behind(const Task& next, const RunQueue& ready) {
   constexpr std::size_t fibers_that_stay_cached = 64;
+  constexpr std::size_t fibers_with_cached_page_tables = 16384;
   constexpr std::size_t saved_bytes = 96;
   if (ready.size() <= fibers_that_stay_cached) [[likely]] {
     return;
   }
-  const Task& later = *next.next_ready->next_ready;
+  const Task* ahead = next.next_ready->next_ready;
+  if (ready.size() > fibers_with_cached_page_tables) [[unlikely]] {
+    for (int more = 0; more < 6; ++more) ahead = ahead->next_ready;  // for a page walk too
+  }
+  const Task& later = *ahead;
   __builtin_prefetch(later.next_ready);
   __builtin_prefetch(reinterpret_cast<const void*>(later.context));
   __builtin_prefetch(reinterpret_cast<const void*>(later.context + saved_bytes - 1));
