@@ -43,6 +43,20 @@ template <class S>
   __builtin_prefetch(reinterpret_cast<const void*>(later.context + saved_bytes - 1));
 }
 
+// A fiber comes back from a wait through deeper frames than from a yield. In a server, the system
+// calls of the other fibers have pushed them out of the cache.
+[[gnu::always_inline]] inline void prefetch_wait_behind(const Task& next, const RunQueue& ready) {
+  constexpr std::size_t fibers_that_stay_cached = 16;
+  constexpr std::uintptr_t line = 64;
+  constexpr std::uintptr_t frames = 12 * line;
+  if (ready.size() <= fibers_that_stay_cached) [[likely]] {
+    return;
+  }
+  const std::uintptr_t context = next.next_ready->context;
+  for (std::uintptr_t address = context - line; address < context + frames; address += line)
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 1);
+}
+
 // Once a turn is over: the task that may have the thread without a visit to the loop, or null.
 [[gnu::always_inline]] inline Task* next_in_line(Loop& loop) {
   if (loop.ready.empty() || !may_switch(loop)) [[unlikely]] {
@@ -208,6 +222,7 @@ void resume_fiber(Loop& loop, Task& fiber) {
   if (next == nullptr || !make_current(loop, *next)) [[unlikely]] {
     suspend_through_loop(loop, self);
   } else if (next != &self) [[likely]] {
+    prefetch_wait_behind(*next, loop.ready);
     switch_to(loop, self, *next);
   }
 }
