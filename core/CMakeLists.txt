@@ -51,8 +51,8 @@ set(runtime_sources
   threads/sharing.cpp)
 set(sync_sources
   process/mailbox.cpp process/process.cpp process/ties.cpp
-  sync/channel.cpp sync/condition.cpp sync/group.cpp sync/group_children.cpp sync/local.cpp
-  sync/mutex.cpp sync/semaphore.cpp)
+  sync/batch.cpp sync/batch_spawn.cpp sync/channel.cpp sync/condition.cpp sync/group.cpp
+  sync/local.cpp sync/mutex.cpp sync/semaphore.cpp)
 set(reactor_sources reactor/bare_poller.cpp reactor/descriptors.cpp reactor/reactor.cpp)
 set(transfer_sources io/api.cpp io/descriptor_wait.cpp io/operation.cpp io/socket.cpp)
 set(inspect_sources inspect/layout.cpp inspect/report.cpp inspect/snapshot.cpp)

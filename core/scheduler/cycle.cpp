@@ -46,19 +46,19 @@ Deadline next_deadline(const Loop& loop) {
   return std::min(loop.timers.queue.earliest(), loop.pools.shrink_at);
 }
 
-// The bottom of the lead, if other tasks are queued behind it.
-Task* lead_before_others(const Loop& loop) {
-  Task* bottom = loop.find(loop.lead.bottom);
+// The last of the tasks that run depth first, if others are queued behind it.
+Task* bottom_before_others(const Loop& loop) {
+  Task* bottom = loop.find(loop.depth_first.bottom);
   const bool is_queued = bottom != nullptr && bottom->state == Task::State::runnable;
   return is_queued && !loop.ready.is_last(*bottom) ? bottom : nullptr;
 }
 
-void end_slice_of_lead(Loop& loop) {
-  if (Task* bottom = lead_before_others(loop)) {
+void end_depth_first_slice(Loop& loop) {
+  if (Task* bottom = bottom_before_others(loop)) {
     loop.ready.rotate_through(*bottom);
-    loop.lead.bottom = Lead::none;
+    loop.depth_first.bottom = DepthFirst::none;
   }
-  loop.lead.begin_slice();
+  loop.depth_first.begin_slice();
 }
 
 bool needs_attention(const Loop& loop) {
@@ -200,7 +200,7 @@ bool Cycle::find_runnable() {
 }
 
 void Cycle::run_ready() {
-  if (loop_.lead.is_slice_over()) end_slice_of_lead(loop_);
+  if (loop_.depth_first.is_slice_over()) end_depth_first_slice(loop_);
   if (!find_runnable()) return;
   Turns& turns = loop_.turns;
   turns.next_check =
@@ -234,9 +234,9 @@ int run_nested_cycle(Loop& loop, const Waiter& waiter) {
 
 bool renew_turns(Loop& loop) {
   if (attends_every_turn(loop) || needs_attention(loop)) return false;
-  if (loop.lead.is_slice_over()) [[unlikely]] {
-    if (lead_before_others(loop) != nullptr) return false;
-    loop.lead.begin_slice();
+  if (loop.depth_first.is_slice_over()) [[unlikely]] {
+    if (bottom_before_others(loop) != nullptr) return false;
+    loop.depth_first.begin_slice();
   }
   loop.turns.next_check = loop.ready.position() + turns_between_checks;
   return true;

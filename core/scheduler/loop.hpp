@@ -16,8 +16,8 @@
 #include "core/base/sanitizers.hpp"
 #include "core/memory/block_cache.hpp"
 #include "core/scheduler/coordinator.hpp"
+#include "core/scheduler/depth_first.hpp"
 #include "core/scheduler/event_pump.hpp"
-#include "core/scheduler/lead.hpp"
 #include "core/scheduler/remote/inbox.hpp"
 #include "core/scheduler/run_queue.hpp"
 #include "core/scheduler/runner.hpp"
@@ -154,21 +154,21 @@ class Loop final : public xtc_loop, public Runner {
     task.state = Task::State::runnable;
     current != nullptr ? ready.push_second(task) : ready.push_front(task);
   }
-  // The same for a new task, which joins the lead if that is fair. Gives the bottom of what then
-  // lies beneath it there.
-  Handle queue_in_lead(Task& task, Handle handle) {
-    if (current == nullptr || lead.takes_turn_behind()) [[unlikely]] {
+  // The same for a new task, which runs depth first if that is fair. Gives the bottom of what then
+  // lies beneath it.
+  Handle queue_depth_first(Task& task, Handle handle) {
+    if (current == nullptr || depth_first.takes_turn_behind()) [[unlikely]] {
       ready.push(task);
-      return Lead::none;
+      return DepthFirst::none;
     }
     ready.push_second(task);
-    const Handle beneath = lead.bottom;
-    if (beneath == Lead::none) lead.bottom = handle;
-    count_turn_in_lead();
+    const Handle beneath = depth_first.bottom;
+    if (beneath == DepthFirst::none) depth_first.bottom = handle;
+    count_turn_ahead();
     return beneath;
   }
-  void count_turn_in_lead() {
-    if (lead.count_turn()) turns.attend_at_next();
+  void count_turn_ahead() {
+    if (depth_first.count_turn()) turns.attend_at_next();
   }
 
   // Signals the loop, and has it look at once if it is running the caller.
@@ -180,7 +180,7 @@ class Loop final : public xtc_loop, public Runner {
   Turns turns;
   ThreadState thread;
   TaskCounts counts;
-  Lead lead;
+  DepthFirst depth_first;
   Timers timers;
   Pools pools;
   EventPump events{ready};

@@ -1,4 +1,4 @@
-// A task group. group.cpp waits for it and cancels it; group_children.cpp runs what is in it.
+// A task group. group.cpp waits for it and cancels it; batch.hpp has what is in it.
 #pragma once
 
 #include <xtc_sync.h>

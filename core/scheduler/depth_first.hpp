@@ -1,6 +1,6 @@
 // Tasks that go ahead of the run queue, so that a tree of them runs depth first.
 //
-// They form a stack at the front of the queue: the lead. After a slice of turns the whole stack
+// They form a stack at the front of the queue. After a slice of turns the whole stack
 // goes to the back, in order. So the other tasks run, and the tree then goes on where it was.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace xtc::core {
 
-class Lead {
+class DepthFirst {
  public:
   static constexpr Handle none{};
 
