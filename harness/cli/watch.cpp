@@ -1,6 +1,6 @@
 #include "harness/host/watch/watch.hpp"
 
-#include <filesystem>
+#include <cstdio>
 #include <memory>
 
 #include "harness/cli/commands.hpp"

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/utility/error.hpp"
-#include "harness/utility/files.hpp"
 #include "harness/utility/json_input.hpp"
 #include "harness/utility/text.hpp"
 
@@ -112,10 +111,6 @@ JsonDocument::JsonDocument(std::string_view text, const std::string& file, Comme
   JsonBuilder builder(values_, file);
   nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, /*strict=*/true,
                             comments == Comments::allowed);
-}
-
-JsonDocument JsonDocument::load(const std::string& path, Comments comments) {
-  return {read_file(path, max_json_bytes), path, comments};
 }
 
 }  // namespace xtc

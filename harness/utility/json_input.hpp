@@ -23,7 +23,6 @@ class JsonValue {
  public:
   using Children = std::vector<const JsonValue*>;
 
-  bool is_string() const { return type_ == Type::string; }
   bool is_object() const { return type_ == Type::object; }
 
   // Each of these fails when the value is of another type.
@@ -71,7 +70,6 @@ class JsonDocument {
  public:
   // `file` names the text in messages.
   JsonDocument(std::string_view text, const std::string& file, Comments comments);
-  static JsonDocument load(const std::string& path, Comments comments);
   JsonDocument(const JsonDocument&) = delete;
   JsonDocument& operator=(const JsonDocument&) = delete;
 

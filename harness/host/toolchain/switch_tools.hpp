@@ -17,7 +17,6 @@ struct SwitchPart {
   std::string object;
 
   bool is_assembly() const { return language.starts_with("assembler"); }
-  bool is_c_or_cpp() const { return !language.empty() && !is_assembly(); }
 };
 
 // Tools take a leading - for an option and a leading @ for a file of options.
