@@ -7,6 +7,9 @@
 // The path "-" is standard input or output. Every failure is an InputError that names the file.
 namespace xtc {
 
+// The limit for sources, objects, programs and kernel images.
+inline constexpr std::size_t max_build_file_bytes = std::size_t{1} << 30;
+
 // Refuses a file of more than `max_bytes`, without reading the rest of it.
 std::string read_file(const std::string& path, std::size_t max_bytes);
 

@@ -41,7 +41,7 @@ class CommandRunner : public Runner {
   std::string place(const fs::path& guest) override {
     if (!folder_) return guest;
     const std::lock_guard lock(mutex_);
-    const std::string bytes = read_file(guest, std::size_t{1} << 30);
+    const std::string bytes = read_file(guest, max_build_file_bytes);
     std::string path = fmt::format("{}/{}-{}", *folder_, placed_++, guest.filename().string());
     // A shell reads ahead, so the bytes must wait until `head` is the reader.
     const std::string receive =

@@ -80,7 +80,7 @@ std::string Target::compiler() const {
 
 Words Target::compile_command(const Words& arguments) const {
   Words words = {compiler()};
-  if (zig && !is_host()) append(words, {"c++", "-target", triple, "-mcpu=" + zig->cpu});
+  if (uses_zig()) append(words, {"c++", "-target", triple, "-mcpu=" + zig->cpu});
   append(words, arguments);
   return words;
 }

@@ -19,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
 constexpr auto kept_unused_for = std::chrono::days(14);
 
 InconclusiveError write_error(const std::error_code& error) {
@@ -84,7 +83,7 @@ void Digest::add(std::string_view text) {
   value_ = XXH3_64bits_withSeed(text.data(), text.size(), value_);
 }
 
-void Digest::add_file(const fs::path& path) { add(read_file(path, max_file_bytes)); }
+void Digest::add_file(const fs::path& path) { add(read_file(path, max_build_file_bytes)); }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", value_); }
 

@@ -62,7 +62,7 @@ class InlinedCopy {
     const std::string assembly = tools_.work / "inlined.s";
     const Finished compiled = tools_.attempt(compile_command(merged, assembly));
     if (!compiled.ending.clean()) return error_of(compiled);
-    if (!has_inline_assembly(bare_caller_in(read_file(assembly, max_assembly_bytes)))) {
+    if (!has_inline_assembly(bare_caller_in(read_file(assembly, max_build_file_bytes)))) {
       return is_called;
     }
     const std::string object = tools_.work / "callers.o";
@@ -91,8 +91,6 @@ class InlinedCopy {
   }
 
  private:
-  static constexpr std::size_t max_assembly_bytes = std::size_t{1} << 30;
-
   Words compile_command(const Parts& merged, const std::string& output) const {
     const Target& target = tools_.target;
     const bool is_clang =

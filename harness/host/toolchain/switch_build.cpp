@@ -123,7 +123,8 @@ SwitchPart SwitchBuild::part_from(const std::string& source, const std::string& 
   }
   const std::string listing = tools_.work / (stem + "-marked.s");
   tools_.run(tools_.compiler(part.language, {"-g", "-S", source, "-o", listing}), failure);
-  write_file(listing, mark_compiled_code(read_file(listing, 1 << 30), target_.windows));
+  write_file(listing,
+             mark_compiled_code(read_file(listing, max_build_file_bytes), target_.windows));
   tools_.run(tools_.compiler("assembler", {"-w", "-g0", "-c", listing, "-o", part.object}),
              failure);
   return part;

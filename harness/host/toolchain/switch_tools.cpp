@@ -100,7 +100,7 @@ void SwitchTools::mend_partial_link(const std::string& object) const {
   using boost::endian::load_little_u16, boost::endian::load_little_u32;
   constexpr std::size_t symbol_size = 18;
   constexpr unsigned char static_class = 3;
-  std::string file = read_file(object, std::size_t{1} << 30);
+  std::string file = read_file(object, max_build_file_bytes);
   auto* const coff = reinterpret_cast<unsigned char*>(file.data());
   const std::size_t table = load_little_u32(coff + 8);
   const std::size_t count = load_little_u32(coff + 12);

@@ -13,8 +13,7 @@ namespace {
 Tools compiler_tools(const Target& target) {
   const Words packages = target.is_host() ? Words{"g++"} : target.compiler_packages;
   Tools tools = {{target.compiler(), packages}};
-  if (target.zig && !target.is_host())
-    tools = {{target.compiler(), {}, "zig=" + target.zig->version}};
+  if (target.uses_zig()) tools = {{target.compiler(), {}, "zig=" + target.zig->version}};
   for (const char* tool : {"ld", "nm", "objcopy", "objdump"}) {
     tools.push_back({target.binutil(tool), packages});
   }

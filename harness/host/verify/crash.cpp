@@ -5,6 +5,7 @@
 #include <regex>
 #include <utility>
 
+#include "harness/host/toolchain/symbols.hpp"
 #include "harness/utility/text.hpp"
 
 namespace xtc::host {
@@ -13,7 +14,7 @@ namespace {
 // The guest has the user's routines under the names of their roles.
 std::string users_name_for(const std::string& symbol, const SubjectPlan& subject) {
   for (const std::string& role : subject.user ? subject.user->shape->roles() : Words{}) {
-    if (symbol == "xtc_foreign_" + role) return subject.user->symbol_for(role);
+    if (symbol == guest_symbol(role)) return subject.user->symbol_for(role);
   }
   return symbol;
 }

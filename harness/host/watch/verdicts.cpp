@@ -56,12 +56,12 @@ std::string what_was_seen(const Findings& findings) {
                      join(findings.routines, " and "), counted(findings.sites.size(), "call site"));
 }
 
-Words what_was_not_judged(const Findings& findings) {
+std::string what_was_not_judged(const Findings& findings) {
   Words parts = findings.unjudged;
   append(parts, {"floating-point trap masks",
                  "a new context's bounds, argument and floating-point control",
                  "signals, unwinding and hardening"});
-  return parts;
+  return join(parts, "; ");
 }
 
 Verdicts::Verdicts(const Request& request, const Target& target)
@@ -78,7 +78,7 @@ void Verdicts::add_to(report::Report& report, const Program& program, const Find
                                : request_.name;
   const Evidence all[] = {
       {check_names[0], findings.registers, Status::fail, findings.switches,
-       what_was_seen(findings) + "\nNot judged: " + join(what_was_not_judged(findings), "; "), ""},
+       what_was_seen(findings) + "\nNot judged: " + what_was_not_judged(findings), ""},
       {check_names[1], findings.fp_control,
        convention.fp.callee_saved ? Status::fail : Status::warn, findings.fp_switches,
        switches(findings.fp_switches) + " between different settings",

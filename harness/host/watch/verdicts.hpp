@@ -10,7 +10,7 @@ namespace xtc::host::watch {
 
 // "199 switches of jump_fcontext, at 3 call sites"
 std::string what_was_seen(const Findings& findings);
-Words what_was_not_judged(const Findings& findings);
+std::string what_was_not_judged(const Findings& findings);
 
 class Verdicts {
  public:

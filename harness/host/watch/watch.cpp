@@ -70,7 +70,7 @@ std::string account_of(const Request& request, const RoutineNames& names, const 
   Words lines;
   if (findings.switches > 0) {
     lines.push_back("Judged " + what_was_seen(findings) + ".");
-    lines.push_back("Not judged: " + join(what_was_not_judged(findings), "; ") + ".");
+    lines.push_back("Not judged: " + what_was_not_judged(findings) + ".");
     for (const std::string& name : names.chosen()) {
       if (contains(findings.routines, name)) continue;
       lines.push_back(name +

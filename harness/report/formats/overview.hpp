@@ -31,6 +31,8 @@ struct Guarantees {
   std::vector<std::string> kept;
   std::vector<std::string> broken;
 
+  bool any_judged() const { return !kept.empty() || !broken.empty(); }
+
   // Of those kept, the two that substrates trade for speed. The rest matter only when broken.
   std::vector<std::string> notable() const;
   // "registers; not fp-control", or "not verified".

@@ -160,11 +160,10 @@ Document matrix_section(const Report& report) {
   Table table{{{"target"}, {"substrate"}, {"checks"}, {"keeps"}}, {}};
   for (const auto* cell : cells) {
     const auto& [tally, guarantees] = cell->second;
-    const bool judged = !guarantees.kept.empty() || !guarantees.broken.empty();
     table.rows.push_back({cell->first.first,
                           cell->first.second,
                           {tally.text(), tone_of(tally.worst())},
-                          judged ? guarantees.text() : ""});
+                          guarantees.any_judged() ? guarantees.text() : ""});
   }
   table.drop_empty_columns();
   return {Heading{"Checks"}, std::move(table)};

@@ -133,8 +133,7 @@ Document headline_costs_section(const Report& report) {
   const Matrix matrix = matrix_of(report);
   for (std::vector<Text>& row : table.rows) {
     const Guarantees guarantees = guarantees_of(matrix, {"", target, row.front().text, ""});
-    const bool judged = !guarantees.kept.empty() || !guarantees.broken.empty();
-    row.emplace_back(judged ? guarantees.text() : "");
+    row.emplace_back(guarantees.any_judged() ? guarantees.text() : "");
   }
   table.drop_empty_columns();
   return {Heading{"Costs on " + target + ", in ns"}, std::move(table)};

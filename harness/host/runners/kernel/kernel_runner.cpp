@@ -39,7 +39,7 @@ const Board& board_for(const Target& target) {
 
 // QEMU would run any bytes as an Arm kernel, and stay silent.
 void require_kernel(const std::string& image, const Target& target, const Board& board) {
-  const std::string start = read_file(image, std::size_t{1} << 30).substr(0, 1024);
+  const std::string start = read_file(image, max_build_file_bytes).substr(0, 1024);
   const bool wrapped = start.starts_with("\x1f\x8b") || start.starts_with("\177ELF");
   if (!wrapped && start.find(board.image_magic) == std::string::npos) {
     throw InputError(
