@@ -81,7 +81,7 @@ Options running_options(Arguments& arguments) {
   };
 }
 
-void require_sense(const Arguments& arguments) {
+void require_valid_options(const Arguments& arguments) {
   const host::Job& job = arguments.job;
   host::require_time_limit(job.time_limit_seconds);
   if (job.rounds && (*job.rounds < 0 || *job.rounds > 10000)) {
@@ -141,7 +141,7 @@ std::string table_for(const Arguments& arguments, const Report& report) {
 }
 
 Exit run(const Arguments& arguments) {
-  require_sense(arguments);
+  require_valid_options(arguments);
   host::set_verbose(arguments.verbose);
   if (arguments.gdb) return host::debug(arguments.job);
   if (!arguments.output.empty()) require_writable(arguments.output);

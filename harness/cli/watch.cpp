@@ -23,17 +23,17 @@ Exit watch(Arguments& arguments) {
   host::set_verbose(arguments.verbose);
   require_not_overwritten(arguments.request.command, arguments.output);
   if (!arguments.output.empty()) require_writable(arguments.output);
-  arguments.request.spare_output = arguments.output == "-";
+  arguments.request.output_to_stderr = arguments.output == "-";
 
   const auto [report, account, trouble] = host::watch::watch(arguments.request);
   host::throw_if_interrupted();
-  if (arguments.request.spare_output) std::fputs(account.c_str(), stderr);
+  if (arguments.request.output_to_stderr) std::fputs(account.c_str(), stderr);
   show_and_save("\n" + to_table(report, report::colour_for_stdout()) + account, report,
                 arguments.output);
   const Exit status = exit_status(report);
   if (status == Exit::failed || trouble.empty()) return status;
   // The table has said it all, at length.
-  if (!arguments.request.spare_output) return Exit::inconclusive;
+  if (!arguments.request.output_to_stderr) return Exit::inconclusive;
   throw InconclusiveError(trouble);
 }
 

@@ -71,7 +71,7 @@ SwitchInputs read_inputs(const JsonValue& object, const UserSwitch& user) {
   return inputs;
 }
 
-Shape::Symbols read_symbols(const JsonValue& object, const Shape& shape) {
+Shape::Symbols read_role_symbols(const JsonValue& object, const Shape& shape) {
   const JsonValue* given = object.find("symbols");
   if (!given) return {};
   Shape::Symbols symbols;
@@ -104,7 +104,7 @@ void read_targets(const JsonValue& targets, UserSwitch& user) {
     if (!user.per_target.emplace(target->name, read_inputs(*entry, user)).second) {
       entry->fail("names " + target->name + " a second time");
     }
-    user.symbols_per_target[target->name] = read_symbols(*entry, *user.shape);
+    user.symbols_per_target[target->name] = read_role_symbols(*entry, *user.shape);
     if (user.inputs_for(*target).sources.empty()) entry->fail("has no sources");
   }
 }
@@ -136,7 +136,7 @@ UserSwitch parse_manifest(std::string_view text, const std::string& path) {
       shape->fail("is not a shape. Valid names: " + join(shape_names(), " "));
     }
   }
-  user.symbols = read_symbols(root, *user.shape);
+  user.symbols = read_role_symbols(root, *user.shape);
   if (const JsonValue* targets = root.find("targets")) {
     read_targets(*targets, user);
   } else if (user.common.sources.empty()) {

@@ -212,10 +212,10 @@ std::vector<const Target*> select_targets(const Words& lists) {
 std::vector<Subject> select_subjects(const Job& job, const Words& peers) {
   const Wanted wanted = read_wanted(job, peers);
   std::vector<const Target*> targets = select_targets(target_words(job, wanted));
-  const bool all = std::ranges::any_of(
+  const bool by_group = std::ranges::any_of(
       split_lists(job.targets), [](const auto& word) { return !targets_in_group(word).empty(); });
   require_each_found(wanted, targets, peers);
-  if (all && !wanted.users.empty()) {
+  if (by_group && !wanted.users.empty()) {
     std::erase_if(targets, [&](const Target* target) {
       return std::ranges::none_of(wanted.users,
                                   [&](const auto& user) { return user->exists_on(*target); });
@@ -227,7 +227,7 @@ std::vector<Subject> select_subjects(const Job& job, const Words& peers) {
   for (const Target* target : targets) {
     const std::vector<Subject> found = subjects_on(*target, wanted, peers);
     // A target that was asked for by name must not drop out unnoticed.
-    if (found.empty() && !all) require_each_found(wanted, {target}, peers);
+    if (found.empty() && !by_group) require_each_found(wanted, {target}, peers);
     append(subjects, found);
   }
   return subjects;

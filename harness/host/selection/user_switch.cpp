@@ -12,7 +12,7 @@
 namespace xtc::host {
 namespace {
 
-void read_symbols(const Words& assignments, UserSwitch& user) {
+void read_symbol_options(const Words& assignments, UserSwitch& user) {
   for (const std::string& assignment : split_lists(assignments)) {
     const Words parts = split(assignment, "=");
     if (parts.size() != 2) throw InputError("--symbol takes ROLE=NAME, not '" + assignment + "'");
@@ -145,7 +145,7 @@ std::optional<UserSwitch> switch_from_options(const SwitchOptions& options) {
   }
   if (!options.name.empty()) user.name = options.name;
   if (const auto problem = problem_with_name(user.name)) throw InputError("--name: " + *problem);
-  read_symbols(options.symbols, user);
+  read_symbol_options(options.symbols, user);
   user.common = {options.sources, {}, options.cflags, options.ldflags, {}};
   return user;
 }

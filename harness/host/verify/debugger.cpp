@@ -30,10 +30,10 @@ PlannedCheck only_check(const Job& job, RunPlan& run_plan) {
 
   // Without --substrate and --poller, the first of each that can run it is the default.
   for (const SubjectPlan& subject : plan.subjects) {
-    std::vector<PlannedCheck> plan = plan_checks(job, subject);
-    std::erase_if(plan, [](const PlannedCheck& check) { return !check.skip_reason.empty(); });
-    if (plan.empty()) continue;
-    if (plan.front().info.name == plan.back().info.name) return plan.front();
+    std::vector<PlannedCheck> checks = plan_checks(job, subject);
+    std::erase_if(checks, [](const PlannedCheck& check) { return !check.skip_reason.empty(); });
+    if (checks.empty()) continue;
+    if (checks.front().info.name == checks.back().info.name) return checks.front();
     break;
   }
   throw InputError(advice);

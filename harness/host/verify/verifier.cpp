@@ -94,25 +94,26 @@ class Worker {
 class Queue {
  public:
   Queue(const Job& job, SubjectPlan& subject, GuestSet set)
-      : job_(job), subject_(subject), plan_(plan_checks(job, subject)), hang_limit_(subject) {
-    std::erase_if(plan_, [&](const auto& check) { return guest_set_for(check.info.name) != set; });
-    results_.resize(plan_.size());
+      : job_(job), subject_(subject), checks_(plan_checks(job, subject)), hang_limit_(subject) {
+    std::erase_if(checks_,
+                  [&](const auto& check) { return guest_set_for(check.info.name) != set; });
+    results_.resize(checks_.size());
   }
 
-  std::size_t size() const { return plan_.size(); }
+  std::size_t size() const { return checks_.size(); }
 
   // Once every check has run.
   std::vector<report::Check> take_rows() {
     report_copying_once();
-    for (std::size_t i = 0; i < plan_.size(); ++i) {
+    for (std::size_t i = 0; i < checks_.size(); ++i) {
       const bool passed = results_[i].verdict.status == protocol::Status::pass;
-      if (passed && plan_[i].info.name == "abi/registers") subject_.glue_in_doubt = false;
+      if (passed && checks_[i].info.name == "abi/registers") subject_.glue_in_doubt = false;
     }
     CrashExplainer crashes(subject_);
     std::vector<report::Check> rows;
-    for (std::size_t i = 0; i < plan_.size(); ++i) {
+    for (std::size_t i = 0; i < checks_.size(); ++i) {
       crashes.explain(results_[i]);
-      rows.push_back(conclude(job_, plan_[i], results_[i]));
+      rows.push_back(conclude(job_, checks_[i], results_[i]));
     }
     return rows;
   }
@@ -120,8 +121,8 @@ class Queue {
   // Returns when no check is left to start.
   void drain(const std::function<void(const PlannedCheck&)>& announce) {
     Worker worker(job_, hang_limit_);
-    for (std::size_t index = next_++; index < plan_.size(); index = next_++) {
-      const PlannedCheck& check = plan_[index];
+    for (std::size_t index = next_++; index < checks_.size(); index = next_++) {
+      const PlannedCheck& check = checks_[index];
       announce(check);
       const Clock::time_point start = Clock::now();
       results_[index] = run_with_register_waivers(
@@ -149,7 +150,7 @@ class Queue {
 
   const Job& job_;
   SubjectPlan& subject_;
-  std::vector<PlannedCheck> plan_;
+  std::vector<PlannedCheck> checks_;
   std::vector<CheckResult> results_;
   std::atomic<std::size_t> next_{0};
   HangLimit hang_limit_;

@@ -87,9 +87,9 @@ Program examine_program(const Words& command, const std::string& sysroot) {
   return program;
 }
 
-Launch::Launch(const Program& program, bool spare_output) {
+Launch::Launch(const Program& program, bool output_to_stderr) {
   if (program.target->is_host()) {
-    start(program.command, program.path, spare_output);
+    start(program.command, program.path, output_to_stderr);
     attach_gdbserver();
     return;
   }
@@ -100,13 +100,13 @@ Launch::Launch(const Program& program, bool spare_output) {
     append(options, {"-E", "LD_LIBRARY_PATH=" + program.library_path});
   Words words = qemu_invocation(*program.target, options, fs::absolute(program.path)).words;
   words.insert(words.end(), program.command.begin() + 1, program.command.end());
-  start(words, find_program(words.front()).value_or(""), spare_output);
+  start(words, find_program(words.front()).value_or(""), output_to_stderr);
   gate_ = {};
   connect_to_qemu(socket_path);
-  sweeper_.helper = turnstile_.emplace(pid_).helper();
+  cleanup_.helper = serialiser_.emplace(pid_).helper();
 }
 
-void Launch::start(const Words& words, const std::string& path, bool spare_output) {
+void Launch::start(const Words& words, const std::string& path, bool output_to_stderr) {
   say_if_verbose("+ " + shell_line(words));
   std::vector<char*> arguments;
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -121,7 +121,7 @@ void Launch::start(const Words& words, const std::string& path, bool spare_outpu
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, getppid());  // under Yama, our other children could not trace it
     for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
-    if (spare_output) dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
     gate.write = {};
     ready.write = {};
     if (read(gate.read.get(), &byte, 1) == 0) execv(path.c_str(), arguments.data());
@@ -142,7 +142,7 @@ void Launch::attach_gdbserver() {
       open((scratch_.path() / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   const Words words = {"gdbserver", "--once", "--attach", "-", std::to_string(pid_)};
   say_if_verbose("+ " + shell_line(words));
-  sweeper_.helper = spawn({words}, {theirs.get(), theirs.get(), log.get()});
+  cleanup_.helper = spawn({words}, {theirs.get(), theirs.get(), log.get()});
 }
 
 void Launch::connect_to_qemu(const std::string& socket_path) {
@@ -161,7 +161,7 @@ void Launch::connect_to_qemu(const std::string& socket_path) {
 
 void Launch::expect_resumption() {
   gate_ = {};
-  if (turnstile_) turnstile_->expect_resumption();
+  if (serialiser_) serialiser_->expect_resumption();
 }
 
 std::string Launch::complaints() const {
@@ -173,14 +173,14 @@ std::optional<Ending> Launch::wait(Deadline deadline) {
   for (;; sleep_interruptibly(2ms)) {
     siginfo_t info{};
     if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG) == 0 && info.si_pid != 0) {
-      sweeper_.program_ended = true;
+      cleanup_.program_ended = true;
       return ending_of(info);
     }
     if (Clock::now() > deadline) return std::nullopt;
   }
 }
 
-Launch::Sweeper::~Sweeper() {
+Launch::Cleanup::~Cleanup() {
   if (program_ended && !was_interrupted()) {
     if (helper > 0 && kill(helper, SIGKILL) == 0) waitpid(helper, nullptr, 0);
     return;

@@ -4,7 +4,7 @@
 #include "harness/host/system/process.hpp"
 #include "harness/host/system/scratch.hpp"
 #include "harness/host/watch/machines.hpp"
-#include "harness/host/watch/turnstile.hpp"
+#include "harness/host/watch/thread_serialiser.hpp"
 
 namespace xtc::host::watch {
 
@@ -23,8 +23,8 @@ Program examine_program(const Words& command, const std::string& sysroot);
 // Unlike a Child, the program keeps our terminal, streams and process group.
 class Launch {
  public:
-  // With `spare_output`, the program's standard output goes to standard error.
-  Launch(const Program& program, bool spare_output);
+  // With `output_to_stderr`, the program's standard output goes to standard error.
+  Launch(const Program& program, bool output_to_stderr);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
@@ -40,22 +40,22 @@ class Launch {
 
  private:
   // Kills all of this process's descendants, unless the program has ended by itself.
-  struct Sweeper {
-    ~Sweeper();
+  struct Cleanup {
+    ~Cleanup();
     pid_t helper = -1;
     bool program_ended = false;
   };
 
-  void start(const Words& words, const std::string& path, bool spare_output);
+  void start(const Words& words, const std::string& path, bool output_to_stderr);
   void attach_gdbserver();
   void connect_to_qemu(const std::string& socket_path);
 
   Scratch scratch_;
   Descriptor gate_;  // the program is executed once this is closed
-  std::optional<Turnstile> turnstile_;
+  std::optional<ThreadSerialiser> serialiser_;
   Descriptor socket_;
   pid_t pid_ = -1;
-  Sweeper sweeper_;
+  Cleanup cleanup_;
 };
 
 }  // namespace xtc::host::watch

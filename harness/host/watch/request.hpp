@@ -18,7 +18,7 @@ struct Request {
   std::string name;
   Words waivers;
   bool strict = false;
-  bool spare_output = false;  // standard output is kept for the report
+  bool output_to_stderr = false;  // standard output is kept for the report
 };
 
 }  // namespace xtc::host::watch

@@ -293,7 +293,7 @@ class Session {
 
 Outcome run_session(const Program& program, const RoutineNames& names, Settings settings) {
   Outcome outcome{Findings(program.machine->convention())};
-  Launch launch(program, settings.spare_output);
+  Launch launch(program, settings.output_to_stderr);
   try {
     Session(program, launch, names, settings, outcome).run();
   } catch (const TimedOut&) {

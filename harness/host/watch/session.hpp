@@ -17,7 +17,7 @@ struct Outcome {
 struct Settings {
   std::size_t calls;  // of each routine, to plant patterns in
   Deadline deadline;
-  bool spare_output;
+  bool output_to_stderr;
 };
 
 Outcome run_session(const Program& program, const RoutineNames& names, Settings settings);

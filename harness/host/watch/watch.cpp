@@ -18,7 +18,7 @@ namespace {
 constexpr int most_switches = 10000;
 constexpr std::size_t most_candidates = 30;
 
-void require_sense(const Request& request) {
+void require_valid_options(const Request& request) {
   if (request.command.empty() || request.command.front().empty()) {
     throw InputError("name the program after --, as in: xtcbench watch -- ruby fibers.rb");
   }
@@ -84,7 +84,7 @@ std::string account_of(const Request& request, const RoutineNames& names, const 
 }  // namespace
 
 Watched watch(const Request& request) {
-  require_sense(request);
+  require_valid_options(request);
   const RoutineNames names(request.symbols);
   const Program program = examine_program(request.command, request.sysroot);
   const Verdicts verdicts(request, *program.target);
@@ -95,7 +95,7 @@ Watched watch(const Request& request) {
   const Outcome outcome =
       run_session(program, names,
                   {static_cast<std::size_t>(request.switches.value_or(default_switches)), deadline,
-                   request.spare_output});
+                   request.output_to_stderr});
 
   Watched watched{{}, account_of(request, names, outcome), ""};
   report::Report& report = watched.report;

@@ -39,47 +39,49 @@ void Multiplexer::serve() {
   int next_session = 0;
   for (;;) {
     std::vector<pollfd> watched = {{listener_.get(), POLLIN, 0}};
-    for (const auto& [session, peer] : peers_) watched.push_back({peer.socket.get(), POLLIN, 0});
+    for (const auto& [session, connection] : connections_)
+      watched.push_back({connection.socket.get(), POLLIN, 0});
     poll(watched.data(), watched.size(), -1);
     if ((watched.front().revents & POLLHUP) != 0) return;
 
     auto event = watched.begin() + 1;
-    for (auto peer = peers_.begin(); peer != peers_.end();) {
-      const bool open = event++->revents == 0 || read_from(peer->first, peer->second);
-      peer = open ? std::next(peer) : peers_.erase(peer);
+    for (auto connection = connections_.begin(); connection != connections_.end();) {
+      const bool open = event++->revents == 0 || read_from(connection->first, connection->second);
+      connection = open ? std::next(connection) : connections_.erase(connection);
     }
     if (watched.front().revents != 0) {
       Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-      peers_.emplace(next_session++, Peer{std::move(socket)});
+      connections_.emplace(next_session++, Connection{std::move(socket)});
     }
-    if (!peers_.contains(0)) {
+    if (!connections_.contains(0)) {
       // The machine is gone. Its last words go to each relay, which then sees its socket close.
-      for (const auto& [session, peer] : peers_) {
-        send_frame(peer.socket.get(), {session, Frame::errors, console_text()});
+      for (const auto& [session, connection] : connections_) {
+        send_frame(connection.socket.get(), {session, Frame::errors, console_text()});
       }
-      peers_.clear();
+      connections_.clear();
     }
   }
 }
 
-// False once the peer has left.
-bool Multiplexer::read_from(int session, Peer& peer) {
+// False once the other end has closed.
+bool Multiplexer::read_from(int session, Connection& connection) {
   if (session == 0) {
-    return peer.reader.read(peer.socket.get(),
-                            [&](const Frame& frame) { take_from_machine(frame); });
+    return connection.reader.read(connection.socket.get(),
+                                  [&](const Frame& frame) { take_from_machine(frame); });
   }
   const auto tell_machine = [&](const Frame& frame) {
-    if (!peers_.contains(0)) return;
-    send_frame(peers_.at(0).socket.get(), {session, frame.kind, frame.bytes});
+    if (!connections_.contains(0)) return;
+    send_frame(connections_.at(0).socket.get(), {session, frame.kind, frame.bytes});
   };
-  if (peer.reader.read(peer.socket.get(), tell_machine)) return true;
+  if (connection.reader.read(connection.socket.get(), tell_machine)) return true;
   tell_machine({session, Frame::stop});
   return false;
 }
 
 void Multiplexer::take_from_machine(const Frame& frame) {
   if (frame.session != 0) {
-    if (peers_.contains(frame.session)) send_frame(peers_.at(frame.session).socket.get(), frame);
+    if (connections_.contains(frame.session))
+      send_frame(connections_.at(frame.session).socket.get(), frame);
     return;
   }
   constexpr std::size_t kept_bytes = 4000;

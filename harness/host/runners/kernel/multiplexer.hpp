@@ -27,18 +27,19 @@ class Multiplexer {
   std::string console_text() const;
 
  private:
-  struct Peer {
+  struct Connection {
     Descriptor socket;
     protocol::FrameReader reader = {};
   };
 
   void serve();
-  bool read_from(int session, Peer& peer);
+  bool read_from(int session, Connection& connection);
   void take_from_machine(const protocol::Frame& frame);
 
   Descriptor listener_;
-  std::map<int, Peer> peers_;  // by session, and the machine is 0; only the thread uses it
-  mutable std::mutex mutex_;   // for the next two
+  std::map<int, Connection>
+      connections_;           // by session, and the machine is 0; only the thread uses it
+  mutable std::mutex mutex_;  // for the next two
   std::optional<std::string> release_;
   std::string console_text_;
   std::thread thread_;

@@ -8,11 +8,11 @@
 
 namespace xtc::host::watch {
 
-class Turnstile {
+class ThreadSerialiser {
  public:
   // `qemu` must be waiting for its first packet. The helper ends when `qemu` does, and costs the
   // program nothing until it has a second thread.
-  explicit Turnstile(pid_t qemu);
+  explicit ThreadSerialiser(pid_t qemu);
 
   pid_t helper() const { return helper_; }
   // Must come before each request that lets the program run.

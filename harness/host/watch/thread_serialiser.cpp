@@ -1,4 +1,4 @@
-#include "harness/host/watch/turnstile.hpp"
+#include "harness/host/watch/thread_serialiser.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -36,7 +36,7 @@ nanoseconds cpu_time(pid_t process) {
 // for another while it has the turn, unless it spins.
 class Scheduler {
  public:
-  Scheduler(pid_t first, int replies) : process_(first), runner_(first), replies_(replies) {}
+  Scheduler(pid_t first, int replies) : process_(first), running_(first), replies_(replies) {}
 
   void run() {
     sigset_t awaited;
@@ -55,28 +55,28 @@ class Scheduler {
         const timespec pause{0, slice.count()};
         const int signal = sigtimedwait(&awaited, nullptr, queue_.empty() ? nullptr : &pause);
         if (signal == SIGUSR1) end_talk();
-        if (signal < 0 && runner_ != 0 && !talking_) preempt_if_spinning();
+        if (signal < 0 && running_ != 0 && !talking_) preempt_if_spinning();
       }
-      if (runner_ == 0 && !queue_.empty()) {
-        runner_ = queue_.front();
+      if (running_ == 0 && !queue_.empty()) {
+        running_ = queue_.front();
         queue_.pop_front();
-        resume(runner_);
+        resume(running_);
       }
     }
   }
 
  private:
   void on_event(pid_t thread, int status) {
-    const bool was_preempted = thread == runner_ && std::exchange(preempting_, false);
-    if (thread == runner_) quiet_since_.reset();
+    const bool was_preempted = thread == running_ && std::exchange(preempting_, false);
+    if (thread == running_) quiet_since_.reset();
     const int event = status >> 16;
     if (!WIFSTOPPED(status)) {
       std::erase(queue_, thread);
-      if (thread == runner_) runner_ = 0;
+      if (thread == running_) running_ = 0;
     } else if (WSTOPSIG(status) == (SIGTRAP | 0x80)) {
       on_system_call(thread);
-    } else if (event == PTRACE_EVENT_STOP && (was_preempted || thread != runner_)) {
-      if (was_preempted) runner_ = 0;
+    } else if (event == PTRACE_EVENT_STOP && (was_preempted || thread != running_)) {
+      if (was_preempted) running_ = 0;
       queue_.push_back(thread);
     } else if (event == PTRACE_EVENT_EXEC) {
       ptrace(PTRACE_DETACH, thread, 0, 0);
@@ -98,8 +98,8 @@ class Scheduler {
       // A packet, and not the one byte that acknowledges a request to run.
       if (is_talk && number == SYS_sendto && call.entry.args[2] > 1) talking_ = true;
       const bool is_malloc = number == SYS_brk || number == SYS_mmap || number == SYS_mprotect;
-      if (threaded_ && !is_talk && !is_malloc && thread == runner_) runner_ = 0;
-    } else if (thread != runner_) {
+      if (threaded_ && !is_talk && !is_malloc && thread == running_) running_ = 0;
+    } else if (thread != running_) {
       queue_.push_back(thread);
       return;
     }
@@ -108,43 +108,43 @@ class Scheduler {
 
   void end_talk() {
     if (std::exchange(talking_, false) && threaded_ &&
-        ptrace(PTRACE_INTERRUPT, runner_, 0, 0) == 0) {
+        ptrace(PTRACE_INTERRUPT, running_, 0, 0) == 0) {
       int status = 0;
-      if (waitpid(runner_, &status, __WALL) > 0) on_event(runner_, status);
+      if (waitpid(running_, &status, __WALL) > 0) on_event(running_, status);
     }
     reply(replies_, 0);
   }
 
-  // By processor time, since a thread that is merely slow may be at the door of the stub.
+  // By processor time, since a thread that is merely slow may be about to enter the stub.
   void preempt_if_spinning() {
     const nanoseconds now = cpu_time(process_);
     if (!quiet_since_) quiet_since_ = now;
     if (preempting_ || now - *quiet_since_ < slice) return;
     preempting_ = true;
-    ptrace(PTRACE_INTERRUPT, runner_, 0, 0);
+    ptrace(PTRACE_INTERRUPT, running_, 0, 0);
   }
 
   void resume(pid_t thread, long signal = 0) const {
-    const bool is_followed = socket_ < 0 || (threaded_ && (!talking_ || thread != runner_));
+    const bool is_followed = socket_ < 0 || (threaded_ && (!talking_ || thread != running_));
     ptrace(is_followed ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, signal);
   }
 
   static constexpr nanoseconds slice = std::chrono::milliseconds(1);
 
   pid_t process_;
-  pid_t runner_;
+  pid_t running_;
   int replies_;
   std::deque<pid_t> queue_;
   int socket_ = -1;  // the stub's: the first that QEMU sends on
   bool threaded_ = false;
-  bool talking_ = false;  // the runner is in the stub, where its calls are too many to stop at
+  bool talking_ = false;  // running_ is in the stub, where its calls are too many to stop at
   bool preempting_ = false;
-  std::optional<nanoseconds> quiet_since_;  // when the runner was first seen to make no system call
+  std::optional<nanoseconds> quiet_since_;  // when running_ was first seen to make no system call
 };
 
 }  // namespace
 
-Turnstile::Turnstile(pid_t qemu) {
+ThreadSerialiser::ThreadSerialiser(pid_t qemu) {
   Pipe replies;
   helper_ = fork();
   if (helper_ == 0) {
@@ -166,7 +166,7 @@ Turnstile::Turnstile(pid_t qemu) {
   throw InconclusiveError(std::string("cannot trace QEMU: ") + std::strerror(error));
 }
 
-void Turnstile::expect_resumption() const {
+void ThreadSerialiser::expect_resumption() const {
   int error = 0;
   if (kill(helper_, SIGUSR1) != 0 || read(replies_.get(), &error, sizeof error) < 0)
     throw_if_interrupted();
