@@ -1,4 +1,4 @@
-// How many guests in a virtual machine share its one serial console. A frame is a line of text, so
+// How the guests in a virtual machine share its one serial console. A frame is a line of text, so
 // that it can be told from what the firmware and the kernel print:
 //
 //     @SESSION KIND HEX-BYTES

@@ -36,7 +36,7 @@ bool write_all(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
-// Holds off Ctrl-C and its kin while a temporary file exists.
+// Blocks the usual fatal signals while a temporary file exists.
 class SignalsHeld {
  public:
   SignalsHeld() {

@@ -67,7 +67,7 @@ Words machine_warnings(const report::Context& machine, double others_load) {
 }
 
 std::optional<std::string> outlier_warning(const std::vector<report::Result>& results) {
-  // The median and its interval shrug off one sample in ten.
+  // The median and its interval tolerate one outlier in ten samples.
   Words rows;
   for (const report::Result& result : results) {
     if (!result.emulated && !result.samples.empty() &&

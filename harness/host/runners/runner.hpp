@@ -1,4 +1,5 @@
-// How a guest gets to run: by itself, under QEMU or Wine, or through a command of the user's.
+// How a guest gets to run: by itself, under QEMU or Wine, in a booted kernel, or through a command
+// of the user's.
 #pragma once
 
 #include <filesystem>

@@ -27,7 +27,7 @@ struct Subject {
   Words options() const;
 };
 
-// Takes names, aliases, `host` and `all`. The default is the host.
+// Takes names, aliases, triples, `host`, `all` and `extra`. The default is the host.
 std::vector<const Target*> select_targets(const Words& lists);
 
 // Grouped by target, the host first. `peers` are those that the host's guest was built with.

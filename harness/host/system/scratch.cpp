@@ -13,7 +13,7 @@ namespace xtc::host {
 namespace fs = std::filesystem;
 
 Scratch::Scratch() {
-  // CMake, Wine and ssh each stumble over some of the characters that a shell would quote.
+  // CMake, Wine and ssh each fail on some of the characters that a shell would quote.
   const char* named = std::getenv("TMPDIR");
   const fs::path parent = fs::absolute(named && shell_quoted(named) == named ? named : "/tmp");
   std::string name = parent / "xtcbench-XXXXXX";
