@@ -37,8 +37,8 @@ class Multiplexer {
   void take_from_machine(const protocol::Frame& frame);
 
   Descriptor listener_;
-  std::map<int, Connection>
-      connections_;           // by session, and the machine is 0; only the thread uses it
+  // By session, and the machine is 0. Only the thread uses it.
+  std::map<int, Connection> connections_;
   mutable std::mutex mutex_;  // for the next two
   std::optional<std::string> release_;
   std::string console_text_;
