@@ -25,12 +25,6 @@ add_library(xtc-guest-checks OBJECT
   proc/mailbox.cpp
   stress/load.cpp
   stress/memory.cpp
-  support/callback.cpp
-  support/guards.cpp
-  support/log.cpp
-  support/messages.cpp
-  support/scene.cpp
-  support/threads.cpp
 )
 target_link_libraries(xtc-guest-checks PRIVATE xtc-api)
 
@@ -39,8 +33,6 @@ set_target_properties(xtc-guest-checks PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY
 
 set_source_files_properties(fiber/bare_frame.c PROPERTIES COMPILE_OPTIONS
   "-fno-exceptions;-fno-unwind-tables;-fno-asynchronous-unwind-tables;-fno-lto")
-
-target_sources(xtc-guest-common PRIVATE support/memory_probe_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
 
 # Their speed does not matter, and they are compiled for every target.
 target_compile_options(xtc-guest-checks PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -60,3 +52,18 @@ target_link_libraries(xtc-guest-sync PRIVATE xtc-api)
 set_target_properties(xtc-guest-sync PROPERTIES UNITY_BUILD ${XTC_UNITY} UNITY_BUILD_BATCH_SIZE 6)
 target_compile_options(xtc-guest-sync PRIVATE $<$<CONFIG:Release>:-O1>)
 target_sources(xtc-guest-checks INTERFACE $<TARGET_OBJECTS:xtc-guest-sync>)
+
+# What the checks share. io/kqueue_double links it too.
+set(memory_probe support/memory_probe_posix.cpp)
+if(WIN32)
+  set(memory_probe support/memory_probe_windows.cpp)
+endif()
+add_library(xtc-guest-support OBJECT
+  support/callback.cpp support/guards.cpp support/log.cpp support/messages.cpp support/scene.cpp
+  support/threads.cpp ${memory_probe})
+target_link_libraries(xtc-guest-support PRIVATE xtc-api)
+set_target_properties(xtc-guest-support PROPERTIES UNITY_BUILD ${XTC_UNITY})
+# Windows' headers define common words as macros.
+set_source_files_properties(${memory_probe} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(xtc-guest-support PRIVATE $<$<CONFIG:Release>:-O1>)
+target_sources(xtc-guest-checks INTERFACE $<TARGET_OBJECTS:xtc-guest-support>)

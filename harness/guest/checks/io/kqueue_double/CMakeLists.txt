@@ -3,8 +3,7 @@
 add_executable(xtc-kqueue-double
   double.cpp identity.cpp ${PROJECT_SOURCE_DIR}/core/poller/kqueue.cpp
   ${PROJECT_SOURCE_DIR}/core/poller/backends.cpp $<TARGET_OBJECTS:xtc-guest-io>
-  ../../support/callback.cpp ../../support/guards.cpp ../../support/memory_probe_posix.cpp
-  ../../support/threads.cpp)
+  $<TARGET_OBJECTS:xtc-guest-support>)
 # With a table of its own, the library's is never linked.
 set(declarations "OpenPoller open_kqueue, open_poll;\n")
 set(rows "{\"kqueue\", open_kqueue}, {\"poll\", open_poll}, {\"iocp\", nullptr}")
