@@ -46,8 +46,8 @@ std::string Hop::mismatch(std::uint64_t expected, std::uint64_t found) const {
   return rules::mismatch(expected, found, when());
 }
 
-Word callers_sp(const Snapshot& at_entry) {
-  return at_entry.sp + convention().stack.bias + convention().stack.return_address;
+Word callers_sp(Word sp_at_entry) {
+  return sp_at_entry + convention().stack.bias + convention().stack.return_address;
 }
 
 bool are_near(Word sp, Word other) { return sp - other + 4096 < 2 * 4096; }

@@ -45,7 +45,7 @@ struct Hop {
 using Inspection = void (*)(const Hop& hop, Defects& defects);
 
 // The stack pointer as it was before the call instruction, and without the bias.
-Word callers_sp(const Snapshot& at_entry);
+Word callers_sp(Word sp_at_entry);
 
 // Whether two stack pointers are close enough to be taken for one stack's.
 bool are_near(Word sp, Word other);

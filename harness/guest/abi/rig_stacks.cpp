@@ -8,7 +8,7 @@
 namespace xtc::guest::abi {
 
 bool Rig::start_running(Context& fiber) {
-  const Word sp = callers_sp(xtc_probe_arrival);
+  const Word sp = callers_sp(xtc_probe_arrival.sp);
   fiber.frames_end = sp - convention().stack.return_address;
   fiber.has_own_stack = !fiber.stack->is_within_fences(sp);
   const bool is_usable = !fiber.has_own_stack || has_room_below(sp);

@@ -17,15 +17,11 @@ struct Start {
   Word sp;  // the register, with any bias
   std::optional<Word> entry_register;
   Word owed_in_register;
-
-  Word callers_sp() const {
-    return sp + convention().stack.bias + convention().stack.return_address;
-  }
 };
 
 void inspect_first_frame(const Start& start, Word bottom, Word top, Defects& defects) {
   const StackRules& rules = convention().stack;
-  const Word sp = start.callers_sp();
+  const Word sp = callers_sp(start.sp);
   const std::string where =
       text("it starts at %s, on the stack %s to %s", hex(sp - rules.return_address).c_str(),
            hex(bottom).c_str(), hex(top).c_str());
@@ -48,7 +44,7 @@ void inspect_function_start(const Start& start, const Context& fiber, Defects& d
   if (const auto defect = misaligned_entry(convention().stack, start.sp, start.who)) {
     defects.add(*defect);
   }
-  if (fiber.stack->is_within_fences(start.callers_sp())) {
+  if (fiber.stack->is_within_fences(callers_sp(start.sp))) {
     inspect_first_frame(start, fiber.stack->begin(), fiber.stack->end(), defects);
   } else if (convention().has_teb && are_near(start.sp, fiber.teb.stack_base)) {
     // Only Windows tells where a stack ends that `make` allocated.
@@ -82,21 +78,15 @@ std::string demangled(const char* symbol) {
 // Glue that runs before the entry function makes a right entry of its own, whatever it was given.
 Defects defects_under_glue() {
   if (compiled_code().empty()) return {};
-  FirstFunctions watch;
-  Rig rig({}, &watch);
-  Context& fiber = rig.spawn();
-  rig.switch_to(fiber);
-  rig.switch_to(rig.thread());
-  // If this switch went astray, the plain tour says why, or else abi/signal does.
   Defects defects;
-  for (const FirstFunctions::Entry& entry : watch.entries()) {
+  visit_first_functions(nullptr, [&](const FirstFunction& first, const Context& fiber) {
     // A function that is entered past its first instruction needs no entry register.
-    const Step& step = entry.step;
-    const auto given = step.pc == entry.code->begin ? step.entry_register : std::nullopt;
+    const Step& step = first.step;
+    const auto given = step.pc == first.code->begin ? step.entry_register : std::nullopt;
     inspect_function_start(
-        {demangled(entry.code->function), step.sp - convention().stack.bias, given, step.pc}, fiber,
+        {demangled(first.code->function), step.sp - convention().stack.bias, given, step.pc}, fiber,
         defects);
-  }
+  });
   return defects;
 }
 

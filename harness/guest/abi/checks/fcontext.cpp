@@ -81,7 +81,7 @@ Defects defects_of_jumps(Word function) {
 void inspect_transfer(const Hop& hop, Defects& defects) {
   if (!hop.at_entry) return;
   const Word address = hop.arrival.arguments[0];
-  const Word lowest = callers_sp(hop.arrival) + convention().stack.callee_area;
+  const Word lowest = callers_sp(hop.arrival.sp) + convention().stack.callee_area;
   const Fenced& stack = *hop.to.stack;
   if (address >= lowest && address + sizeof(Transfer) <= stack.end()) return;
   const bool is_senders = are_near(address, hop.from.departure.sp + convention().stack.bias);

@@ -91,17 +91,13 @@ void inspect_frame_chain(const Hop& hop, Defects& defects) {
 bool check_frame_chain_under_glue() {
   if (compiled_code().empty()) return false;
   const RegisterMap map;
-  FirstFunctions watch(&map);
-  Rig rig({}, &watch);
-  Context& fiber = rig.spawn();
-  rig.switch_to(fiber);
-  rig.switch_to(rig.thread());
   Defects defects;
-  for (const FirstFunctions::Entry& entry : watch.entries()) {
-    follow_frame_chain(entry.step.sp, entry.registers, fiber, defects);
-  }
+  const bool has_glue =
+      visit_first_functions(&map, [&](const FirstFunction& first, const Context& fiber) {
+        follow_frame_chain(first.step.sp, first.registers, fiber, defects);
+      });
   defects.warn_if_any();
-  return !watch.entries().empty();
+  return has_glue;
 }
 
 void check_frame_chain() {

@@ -5,9 +5,28 @@
 #include "harness/guest/abi/rig.hpp"
 
 namespace xtc::guest::abi {
+namespace {
 
-// A step may interrupt malloc, so the room is taken here.
-FirstFunctions::FirstFunctions(const RegisterMap* map) : map_(map) { entries_.reserve(8); }
+class FirstFunctions final : public StepObserver {
+ public:
+  // A step may interrupt malloc, so the room is taken here.
+  explicit FirstFunctions(const RegisterMap* map) : map_(map) { entries_.reserve(8); }
+
+  const std::vector<FirstFunction>& entries() const { return entries_; }
+
+ private:
+  bool on_step(const Step& step) override;
+  bool wants_steps() const override { return !has_arrived_; }
+  bool wants_calls() const override { return true; }
+  bool is_new_stack(Word sp) const;
+
+  const CompiledCode& code_ = compiled_code();
+  const RegisterMap* map_;
+  std::vector<FirstFunction> entries_;
+  Word threads_sp_ = 0;
+  bool was_compiled_ = false;
+  bool has_arrived_ = false;
+};
 
 bool FirstFunctions::on_step(const Step& step) {
   if (threads_sp_ == 0) threads_sp_ = step.sp;
@@ -27,9 +46,21 @@ bool FirstFunctions::on_step(const Step& step) {
 }
 
 bool FirstFunctions::is_new_stack(Word sp) const {
-  return !are_near(sp, threads_sp_) && std::ranges::none_of(entries_, [&](const Entry& entry) {
-    return are_near(sp, entry.step.sp);
-  });
+  return !are_near(sp, threads_sp_) &&
+         std::ranges::none_of(
+             entries_, [&](const FirstFunction& entry) { return are_near(sp, entry.step.sp); });
+}
+
+}  // namespace
+
+bool visit_first_functions(const RegisterMap* map, const FirstFunctionVisitor& visit) {
+  FirstFunctions watch(map);
+  Rig rig({}, &watch);
+  Context& fiber = rig.spawn();
+  rig.switch_to(fiber);
+  rig.switch_to(rig.thread());
+  for (const FirstFunction& first : watch.entries()) visit(first, fiber);
+  return !watch.entries().empty();
 }
 
 }  // namespace xtc::guest::abi
