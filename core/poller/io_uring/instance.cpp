@@ -18,8 +18,8 @@ uint64_t thread_number() {
   return number;
 }
 
-// The kernel was interrupted, out of time or briefly out of memory.
-bool is_passing(int result) {
+// Success, or the kernel was interrupted, out of time or briefly out of memory.
+bool is_recoverable(int result) {
   return result >= 0 || result == -EINTR || result == -ETIME || result == -EAGAIN ||
          result == -EBUSY || result == -ENOMEM;
 }
@@ -40,7 +40,7 @@ bool is_passing(int result) {
   quiet_ = false;
   if (is_open_) {
     io_uring_ring_dontfork(&ring_);  // or a child's mappings would keep it, and its files, open
-    tie_witness();
+    open_teardown_pipe();
     return XTC_OK;
   }
   errno = error_;
@@ -54,21 +54,21 @@ Instance::~Instance() {
   constexpr int64_t patience_ns = 500'000'000;
   const int error = errno;
   close();
-  pollfd ended{witness_.get(), POLLIN, 0};
-  const Deadline limit = witness_ && process_ == getpid() ? now() + patience_ns : 0;
+  pollfd ended{teardown_pipe_.get(), POLLIN, 0};
+  const Deadline limit = teardown_pipe_ && process_ == getpid() ? now() + patience_ns : 0;
   for (Deadline time = now(); time < limit; time = now()) {
     if (poll_for(&ended, 1, limit - time) > 0) break;
   }
   errno = error;
 }
 
-void Instance::tie_witness() {
+void Instance::open_teardown_pipe() {
   int ends[2];
-  witness_ = UniqueFd();
+  teardown_pipe_ = UniqueFd();
   if (pipe2(ends, O_CLOEXEC) != 0) return;
   UniqueFd reader(ends[0]);
   const UniqueFd writer(ends[1]);
-  if (io_uring_register_files(&ring_, &ends[1], 1) == 0) witness_ = std::move(reader);
+  if (io_uring_register_files(&ring_, &ends[1], 1) == 0) teardown_pipe_ = std::move(reader);
   process_ = getpid();
 }
 
@@ -102,7 +102,7 @@ void Instance::claim() {
     if (io_uring_sqe* sqe = io_uring_get_sqe(&ring_)) return sqe;
     const int result = io_uring_submit(&ring_);
     quiet_ = false;
-    if (!is_passing(result)) error_ = -result;
+    if (!is_recoverable(result)) error_ = -result;
   }
   return nullptr;
 }
@@ -114,8 +114,8 @@ void Instance::cancel(Label label) {
   });
 }
 
-// The kernel flags deferred work, but may do only part of it in one visit, so the flag is trusted
-// only after a visit that brought nothing.
+// The kernel flags deferred work, but may do only part of it in one call, so the flag is trusted
+// only after a call that brought nothing.
 bool Instance::has_work() const {
   return !quiet_ || io_uring_sq_ready(&ring_) != 0 ||
          (IO_URING_READ_ONCE(*ring_.sq.kflags) & IORING_SQ_TASKRUN) != 0;
@@ -146,11 +146,11 @@ int Instance::pump(int64_t timeout_ns) {
     int result = enter(timeout_ns);
     quiet_ = !reap();
     // Nothing may stay in the kernel's overflow list, where a replacement would lose it.
-    while (is_passing(result) && io_uring_cq_has_overflow(&ring_)) {
+    while (is_recoverable(result) && io_uring_cq_has_overflow(&ring_)) {
       result = io_uring_get_events(&ring_);
       reap();
     }
-    if (!is_passing(result)) error_ = -result;
+    if (!is_recoverable(result)) error_ = -result;
   }
   if (error_ == 0) return XTC_OK;
   const int error = error_;

@@ -1,8 +1,8 @@
 // An io_uring instance that any one thread at a time may use.
 //
 // The ring defers the kernel's work until we ask for completions, which saves a seventh of a round
-// trip. The price is that it serves only the
-// thread that first used it, so it is replaced when the loop moves to another.
+// trip. The price is that it serves only the thread that first used it, so it is replaced when the
+// loop moves to another.
 #pragma once
 
 #include <liburing.h>
@@ -84,7 +84,7 @@ class Instance {
   }
 
  private:
-  void tie_witness();
+  void open_teardown_pipe();
   void close();
   void replace();
   io_uring_sqe* next_entry();
@@ -94,11 +94,12 @@ class Instance {
 
   Client& client_;
   io_uring ring_{};
-  UniqueFd witness_;  // A pipe that only the ring holds open, so it ends when the ring is gone.
+  // Only the ring holds its other end open, so it reaches end of file when the ring is gone.
+  UniqueFd teardown_pipe_;
   pid_t process_ = 0;
   uint64_t thread_ = 0;  // Who has claimed it.
   bool is_open_ = false;
-  bool quiet_ = false;  // The last visit to the kernel brought nothing.
+  bool quiet_ = false;  // The last call into the kernel brought nothing.
   int error_ = 0;       // An errno that makes the ring useless.
 };
 

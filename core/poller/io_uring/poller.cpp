@@ -110,13 +110,13 @@ class UringPoller final : public Poller, uring::Instance::Client {
       events = completion.result < 0 ? io_failed : from_poll_mask(completion.result);
     }
     // The kernel reports a half-closed socket even to a writer. One-shot requests would then spin,
-    // so that writer gets a multishot one, which speaks only when something changes.
-    const bool beside_the_point = events == io_read_ended && (poll.interest & io_readable) == 0;
-    if (!beside_the_point) poll.events |= events;
+    // so that writer gets a multishot one, which completes only when something changes.
+    const bool is_unwanted = events == io_read_ended && (poll.interest & io_readable) == 0;
+    if (!is_unwanted) poll.events |= events;
 
     if (!completion.is_last()) {
       if (poll.events != 0) ring_.cancel(label(fd));
-    } else if (beside_the_point && poll.events == 0 && fd != withdrawing_) {
+    } else if (is_unwanted && poll.events == 0 && fd != withdrawing_) {
       submit(fd, Shots::many);
     } else {
       finish(fd);
