@@ -1,8 +1,10 @@
 # The abi/* checks. probe.hpp explains the design.
 #
-#   checks/     one file per check
+#   checks/     one file per check, or per group of related ones
 #   glue/       looking beneath the user's compiled code, by stepping through it
-#   subjects/   the switch under test: the only code here that depends on the substrate
+#   inlined/    callers that an inline switch is compiled into
+#   objects/    what the host read in the user's objects, and the rules of control-flow protection
+#   subjects/   the switch under test, for each substrate and shape
 #   targets/    per target: its half of the probe, and how to single-step
 #   system/     faults and stepping, per operating system
 #   mutants/    switches with one fault each, which test the checks

@@ -1,5 +1,5 @@
-// The switch under test. Each guest links one file of subjects/, and nothing else in this folder
-// depends on the substrate.
+// The switch under test. Each guest links one implementation from subjects/. Nothing else in this
+// folder depends on the substrate, except inlined/own_switch.cpp.
 #pragma once
 
 #include <cstdint>
