@@ -213,7 +213,7 @@ void Cycle::run_ready() {
     if (task.is_fiber()) {
       resume_fiber(loop_, task);
     } else if (nested_for_ != nullptr) [[unlikely]] {
-      run_nested_step(loop_, task, *nested_for_);
+      run_nested_step(loop_, task);
     } else {
       run_step(loop_, task);
     }

@@ -66,7 +66,8 @@ struct ThreadState {
   bool attends_every_turn = false;
   bool only_cancelled = false;  // see RunLimits
   unsigned nested_runs = 0;
-  // See wait/children.cpp for these two.
+  // See wait/children.cpp for these three.
+  const Wait* nested_wait = nullptr;
   Handle search_hint{};
   Task* carrier = nullptr;  // the fiber on whose stack the running step is
   sanitizers::StackInfo own_stack;

@@ -27,7 +27,9 @@ struct ThreadCleanUp {
   }
 };
 
-// glibc aborts if it has no memory in which to note a thread-local destructor.
+}  // namespace
+
+// Too large for one of malloc's lists by size, so that what is freed serves any small request.
 bool has_memory() {
   void* volatile room = std::calloc(1, 4096);
   const bool has_room = room != nullptr;
@@ -35,11 +37,10 @@ bool has_memory() {
   return has_room;
 }
 
-}  // namespace
-
 bool prepare_thread() {
   if (is_prepared) return true;
   explain_terminations();
+  // glibc aborts if it has no memory in which to note a thread-local destructor.
   if (!has_memory()) return false;
   thread_local const ThreadCleanUp clean_up;
   return is_prepared = watch_for_overflow();

@@ -31,4 +31,7 @@ class BusyThread {
   unsigned& count_;
 };
 
+// Whether a small allocation would succeed now. For calls that abort if it does not.
+bool has_memory();
+
 }  // namespace xtc::core

@@ -6,6 +6,7 @@
 
 #include "core/scheduler/cycle.hpp"
 #include "core/scheduler/fibers/switching.hpp"
+#include "core/scheduler/tasks/cancel.hpp"
 
 namespace xtc::core {
 namespace {
@@ -89,7 +90,7 @@ template <class Body>
     body();
   } catch (const Cancelled&) {
   } catch (...) {
-    batch.group->fail();
+    if (!is_forced_unwind()) batch.group->fail();
   }
 }
 

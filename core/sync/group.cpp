@@ -24,6 +24,7 @@ class GroupWait final : public QueuedWait<GroupWait> {
     return group_.result();
   }
 
+  bool is_for(const Task& task) const override { return group_of(task) == &group_; }
   BiasedLock& lock() const { return group_.guard; }
   List<Wait>& waits() const { return group_.waits; }
   bool is_ready() const { return group_.members.empty(); }
@@ -35,10 +36,7 @@ class GroupWait final : public QueuedWait<GroupWait> {
   }
 
  private:
-  bool is_own_child() const {
-    const Task* self = current_task();
-    return self != nullptr && group_of(*self) == &group_;
-  }
+  bool is_own_child() const { return current_task() != nullptr && is_for(*current_task()); }
 
   Group& group_;
 };

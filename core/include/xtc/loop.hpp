@@ -170,7 +170,10 @@ class Executor : public detail::Spawner<xtc_exec_t, xtc_exec_async_with, xtc_exe
  private:
   static xtc_exec_t* create(int loops) {
     xtc_exec_t* executor = nullptr;
-    detail::check(xtc_exec_init(&executor, loops), "the number of loops is negative");
+    const int code = xtc_exec_init(&executor, loops);
+    if (code == XTC_E_INVAL || code == XTC_E_RANGE)
+      throw Error(code, "an executor has from 1 to 1024 loops, or 0 for one on each core");
+    detail::check(code);
     return executor;
   }
 };

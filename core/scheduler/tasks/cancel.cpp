@@ -1,12 +1,14 @@
 // A cancel is an ordinary C++ exception, which works on every target and inside other handlers.
 // But a throw that meets a frame without unwind tables ends the program. So the stack is walked
 // first, and if the walk does not get past run_body, a forced unwind goes as far as it can instead.
+// So it does when there is no memory for the exception.
 #include "core/scheduler/tasks/cancel.hpp"
 
 #include <cxxabi.h>
 #include <unwind.h>
 #include <xtc/error.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -42,28 +44,57 @@ bool walk_reaches_body() {
 // Windows takes a frame without tables for a leaf, and unwinds on into garbage.
 void force_unwind(Task&) {}
 #else
+// Without memory, it lies at the far end of the stack, which outlasts the frames. May be null.
+_Unwind_Exception* make_forced(const Task& self) {
+  if (auto* thrown = new (std::nothrow) _Unwind_Exception{}) return thrown;
+  return substrate_owns_stacks ? nullptr : new (self.stack->base) _Unwind_Exception{};
+}
+
+void free_forced(_Unwind_Exception* thrown) {
+  if (substrate_owns_stacks || static_cast<void*>(thrown) != current_task()->stack->base)
+    delete thrown;
+}
+
 // The class parameter is a number, or in ARM's EHABI an array.
 _Unwind_Reason_Code stop_at_last_frame(int, _Unwind_Action actions, auto, _Unwind_Exception* thrown,
                                        _Unwind_Context*, void* self) {
   if ((actions & _UA_END_OF_STACK) == 0) return _URC_NO_REASON;
-  delete thrown;
+  free_forced(thrown);
   abandon_frames(*current_loop(), *static_cast<Task*>(self));
 }
 
 void force_unwind(Task& self) {
   ++self.holds;  // a forced unwind does not count as an uncaught exception
-  if (auto* thrown = new (std::nothrow) _Unwind_Exception{}) {
-    thrown->exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception* swallowed) {
-      --current_task()->holds;
-      current_loop()->thread.exceptions->uncaught =
-          0;  // which a rethrow raises, and nothing lowers
-      delete swallowed;
-    };
-    _Unwind_ForcedUnwind(thrown, stop_at_last_frame, &self);
-    delete thrown;
-  }
+  _Unwind_Exception* const thrown = make_forced(self);
+  if (thrown == nullptr) return;
+  thrown->exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception* swallowed) {
+    --current_task()->holds;
+    // A rethrow raises it, and nothing lowers it.
+    current_loop()->thread.exceptions->uncaught = 0;
+    free_forced(swallowed);
+  };
+  _Unwind_ForcedUnwind(thrown, stop_at_last_frame, &self);
+  free_forced(thrown);
 }
 #endif
+
+// When malloc fails, the C++ runtime takes an exception from a small reserve, and aborts once that
+// is empty. Any number of fibers may wait in mid-unwind, so only this many get one from there.
+constexpr unsigned most_from_reserve = 64;
+std::atomic<unsigned> thrown_from_reserve{0};
+
+struct CancelledFromReserve : Cancelled {
+  CancelledFromReserve() { ++thrown_from_reserve; }
+  CancelledFromReserve(const CancelledFromReserve&) : CancelledFromReserve() {}
+  ~CancelledFromReserve() { --thrown_from_reserve; }
+};
+
+void let_others_run(Task& self) {
+  Loop& loop = *current_loop();
+  loop.ready.rotate(self);
+  loop.turns.attend_at_next();
+  suspend(loop, self);
+}
 
 std::terminate_handler earlier_terminate_handler = nullptr;
 
@@ -77,7 +108,8 @@ std::terminate_handler earlier_terminate_handler = nullptr;
         "variable. Initialise it before the loop runs, or under an xtc::Mutex.\n",
         stderr);
   } else if (fiber != nullptr && fiber->has_unwound &&
-             (thrown == nullptr || *thrown == typeid(Cancelled))) {
+             (thrown == nullptr || *thrown == typeid(Cancelled) ||
+              *thrown == typeid(CancelledFromReserve))) {
     std::fputs(
         "xtc: a cancel or a timeout reached a destructor or another noexcept function. Put an "
         "xtc::CancelHold around the wait in it.\n",
@@ -96,6 +128,8 @@ void explain_terminations() {
     return true;
   }();
 }
+
+bool is_forced_unwind() { return current_task()->cancel_requested && !std::current_exception(); }
 
 void cancel(Loop* loop, Task& task) {
   if (task.state == Task::State::ended) return;
@@ -123,18 +157,19 @@ bool cancel_is_due(const Task& self) {
 
 void unwind(Task* self) {
   // Code that swallows the exception and waits again would otherwise keep the thread for ever.
-  if (self != nullptr && self->has_unwound) {
-    Loop& loop = *current_loop();
-    loop.ready.rotate(*self);
-    loop.turns.attend_at_next();
-    suspend(loop, *self);
-  }
+  if (self != nullptr && self->has_unwound) let_others_run(*self);
+  const auto may_throw = [] { return thrown_from_reserve < most_from_reserve || has_memory(); };
+  // A forced unwind would end the whole fiber, so a timeout waits for its exception.
+  while (self != nullptr && !self->cancel_requested && !may_throw()) let_others_run(*self);
   if (self != nullptr) self->has_unwound = true;
   xtc_deadline_t* expired =
       self != nullptr && cancel_is_due(*self) ? nullptr : expired_deadline(self);
   if (expired != nullptr) expired->has_interrupted = 1;
   // In a defer, run_body is long gone, and the throw ends that defer alone.
-  if (self == nullptr || self->is_cleaning_up || walk_reaches_body()) throw Cancelled{};
+  if (self == nullptr || self->is_cleaning_up || (may_throw() && walk_reaches_body())) {
+    if (has_memory()) throw Cancelled{};
+    throw CancelledFromReserve{};
+  }
   force_unwind(*self);
   abandon_frames(*current_loop(), *self);
 }
@@ -146,6 +181,7 @@ void unwind(Task* self) {
   } catch (const Cancelled&) {
     self.status = XTC_E_ABORTED;
   } catch (...) {
+    if (is_forced_unwind()) return 0;
     self.status = XTC_E_INTERNAL;
     report_exception("a fiber");
   }

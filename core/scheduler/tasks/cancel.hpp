@@ -26,6 +26,9 @@ inline void check_interrupt(Task& self) {
   }
 }
 
+// In a task's `catch (...)`: whether that is a cancel which could not be thrown as xtc::Cancelled.
+bool is_forced_unwind();
+
 // Calls a fiber's function, and is where unwinding ends.
 std::intptr_t run_body(Loop& loop, Task& self);
 

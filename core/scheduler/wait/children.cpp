@@ -137,7 +137,9 @@ int wait_nested(Loop& loop, Wait& wait) {
     int status = waiter.advance(wait, [] { return false; });
     if (status != Wait::pending) return status;
     if (loop.coordinator() != nullptr) loop.coordinator()->begin_nested_run();
+    const Wait* const outer = std::exchange(loop.thread.nested_wait, &wait);
     const int failure = run_nested(loop, waiter);
+    loop.thread.nested_wait = outer;
     if (loop.coordinator() != nullptr) loop.coordinator()->end_nested_run();
     if (failure != XTC_OK) {
       status = waiter.conclude(wait);
@@ -173,15 +175,17 @@ int wait_for_children(Wait& wait, Inbox& root) {
   return status;
 }
 
-void run_nested_step(Loop& loop, Task& step, const Waiter& waiter) {
-  const bool is_awaited = waiter.kind() == WaitKind::dropped_task &&
-                          static_cast<Handle>(waiter.subject()) == TaskPool::handle_of(step);
+void run_nested_step(Loop& loop, Task& step) {
   const auto run = [](void* task) {
     Loop& own = *current_loop();
     own.current = static_cast<Task*>(task);
     run_step(own, *own.current);
   };
-  if (is_awaited || !call_on_carrier(loop, run, &step)) run(&step);
+  if (loop.thread.nested_wait->is_for(step)) return run(&step);
+  if (call_on_carrier(loop, run, &step)) return;
+  // With no memory for a carrier, it borrows this stack while that is shallow, and otherwise waits
+  // for the runs above it to end.
+  loop.thread.nested_runs < nested_runs_per_stack ? run(&step) : loop.ready.rotate(step);
 }
 
 bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument) {

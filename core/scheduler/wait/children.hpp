@@ -12,7 +12,7 @@ inline constexpr int most_deadlocks = 64;
 int wait_for_children(Wait& wait, Inbox& root);
 
 // Has the turn of the step task at the front of the queue, in a nested run for `waiter`.
-void run_nested_step(Loop& loop, Task& step, const Waiter& waiter);
+void run_nested_step(Loop& loop, Task& step);
 
 // In a nested run, calls body(argument) where it can be suspended. False if there is no stack.
 bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument);

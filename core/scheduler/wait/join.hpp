@@ -43,6 +43,8 @@ class JoinWait final : public Wait, RemoteCall {
     }
   }
 
+  bool is_for(const Task& task) const override { return target_ == TaskPool::handle_of(task); }
+
   // The status to end with. A null task is a stale handle.
   int take_end(const Task* task) {
     if (task == nullptr) return purpose_ == for_drop ? XTC_OK : XTC_E_INVAL;

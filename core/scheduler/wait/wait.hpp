@@ -70,6 +70,8 @@ class Wait : public List<Wait>::Node {
   virtual bool may_withdraw() { return true; }
   // Whether a step task is called once more when an interrupt ends this wait.
   virtual bool resumes_when_interrupted() const { return false; }
+  // Whether it is for a task's end, and cannot be over before this one has ended.
+  virtual bool is_for(const Task& /*task*/) const { return false; }
 
   Waiter* waiter = nullptr;
   int status = retry;       // from the source, once it has claimed the waiter

@@ -161,5 +161,48 @@ CHECK("exec/out-of-memory",
   REQUIRE_EQ(ran.load(), accepted);
 }
 
+// Its clean-up waits, so that many are in mid-unwind at once.
+void sleep_and_linger(int& started, int& ended) {
+  ++started;
+  const OnExit guard{[&] {
+    const CancelHold hold;
+    sleep_for(1ms);
+    ++ended;
+  }};
+  sleep_for(1h);
+}
+
+Stackless<> own_lingering_child(int& started, int& ended) {
+  TaskGroup group;
+  group.spawn([&] { sleep_and_linger(started, ended); });
+  co_await co::wait(group);
+}
+
+CHECK("exec/cancels-without-memory",
+      "With no memory left, any number of tasks can be in their clean-up at once",
+      .native_only = true) {
+  if (sanitized) skip("a sanitizer needs address space of its own");
+  constexpr int parents = 1500;
+  static void* volatile hoard = nullptr;
+  int started = 0, ended = 0;
+  in_fiber([&] {
+    TaskGroup all;
+    for (int i = 0; i < parents; ++i) all.spawn(own_lingering_child(started, ended));
+    while (started < parents) yield();
+    limit_address_space(0);
+    for (std::size_t size = 4096; size >= 16; size -= 16) {
+      while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
+    }
+    all.cancel();
+    all.wait();
+    while (hoard != nullptr) {
+      void* const block = hoard;
+      hoard = *static_cast<void**>(block);
+      std::free(block);
+    }
+  });
+  REQUIRE_EQ(ended, parents);
+}
+
 }  // namespace
 }  // namespace xtc::guest
