@@ -112,6 +112,7 @@ struct Pools {
   BlockCache blocks;
   Storage storage;
   Deadline shrink_at = never;
+  RunQueue::Position retry_carrier_at = 0;  // after one could not be had
 };
 
 class Loop final : public xtc_loop, public Runner {

@@ -189,9 +189,15 @@ void run_nested_step(Loop& loop, Task& step) {
 }
 
 bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument) {
+  // Asking the system in vain is slow, so that is done once in each pass through the queue.
+  if (loop.ready.position() < loop.pools.retry_carrier_at) return false;
   CarriedCall call{body, argument};
-  loop.current = make_carrier(loop, carry, &call);
-  if (loop.current == nullptr) return false;
+  Task* const carrier = make_carrier(loop, carry, &call);
+  if (carrier == nullptr) {
+    loop.pools.retry_carrier_at = loop.ready.end_position();
+    return false;
+  }
+  loop.current = carrier;
   resume_fiber(loop, *loop.current);
   loop.current = nullptr;
   return true;

@@ -166,7 +166,7 @@ void sleep_and_linger(int& started, int& ended) {
   ++started;
   const OnExit guard{[&] {
     const CancelHold hold;
-    sleep_for(1ms);
+    sleep_for(100us);
     ++ended;
   }};
   sleep_for(1h);
@@ -182,13 +182,16 @@ CHECK("exec/cancels-without-memory",
       "With no memory left, any number of tasks can be in their clean-up at once",
       .native_only = true) {
   if (sanitized) skip("a sanitizer needs address space of its own");
-  constexpr int parents = 1500;
+  constexpr int each = 700;
   static void* volatile hoard = nullptr;
   int started = 0, ended = 0;
   in_fiber([&] {
     TaskGroup all;
-    for (int i = 0; i < parents; ++i) all.spawn(own_lingering_child(started, ended));
-    while (started < parents) yield();
+    for (int i = 0; i < each; ++i) {
+      all.spawn(own_lingering_child(started, ended));
+      all.spawn([&] { sleep_and_linger(started, ended); });
+    }
+    while (started < 2 * each) yield();
     limit_address_space(0);
     for (std::size_t size = 4096; size >= 16; size -= 16) {
       while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
@@ -201,7 +204,7 @@ CHECK("exec/cancels-without-memory",
       std::free(block);
     }
   });
-  REQUIRE_EQ(ended, parents);
+  REQUIRE_EQ(ended, 2 * each);
 }
 
 }  // namespace
