@@ -66,8 +66,9 @@ struct ThreadState {
   bool attends_every_turn = false;
   bool only_cancelled = false;  // see RunLimits
   unsigned nested_runs = 0;
-  // See wait/children.cpp for these three.
+  // See wait/children.cpp for these four.
   const Wait* nested_wait = nullptr;
+  Deadline postpones_until = never;
   Handle search_hint{};
   Task* carrier = nullptr;  // the fiber on whose stack the running step is
   sanitizers::StackInfo own_stack;

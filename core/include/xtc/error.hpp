@@ -11,11 +11,13 @@
 #include <cerrno>
 #include <chrono>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <new>
 
 namespace xtc {
 
@@ -93,8 +95,19 @@ inline constexpr Timeout forever;
 
 namespace detail {
 
+// All share one exception. Without memory each new one would come from the C++ runtime's small
+// reserve, and it aborts once the failed tasks have kept all of that.
+[[noreturn, gnu::cold]] inline void throw_out_of_memory() {
+  alignas(std::exception_ptr) static std::byte room[sizeof(std::exception_ptr)];
+  static const std::exception_ptr* const shared =
+      new (room) std::exception_ptr(std::make_exception_ptr(
+          Error(XTC_E_NOMEM, "out of memory, or at a limit on mappings or fibers")));
+  std::rethrow_exception(*shared);
+}
+
 inline void check(int code) {
   if (code < 0) [[unlikely]] {
+    if (code == XTC_E_NOMEM) throw_out_of_memory();
     throw Error(code);
   }
 }
@@ -114,8 +127,6 @@ inline void check_run(int code, xtc_loop_t* loop) {
 }
 
 inline void check_spawn(int code) {
-  if (code == XTC_E_NOMEM)
-    throw Error(code, "out of memory or mappings for a task, or at the loop's fiber limit");
   check(code,
         "it cannot be spawned: outside a loop use a Loop's or an Executor's spawn; a stack is at "
         "least 16 KiB; and a forked child needs a loop of its own");

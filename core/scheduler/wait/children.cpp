@@ -23,6 +23,7 @@ namespace {
 // Each task that is run from within may do the same, so every so often a new stack is taken.
 constexpr unsigned nested_runs_per_stack = 16;
 constexpr std::size_t carrier_stack_size = sizeof(void*) == 8 ? 1 << 20 : 512 << 10;
+constexpr std::int64_t longest_postponement = 1'000'000'000;
 
 int run_nested(Loop& loop, Waiter& waiter);
 
@@ -138,8 +139,10 @@ int wait_nested(Loop& loop, Wait& wait) {
     if (status != Wait::pending) return status;
     if (loop.coordinator() != nullptr) loop.coordinator()->begin_nested_run();
     const Wait* const outer = std::exchange(loop.thread.nested_wait, &wait);
+    const Deadline outer_until = std::exchange(loop.thread.postpones_until, never);
     const int failure = run_nested(loop, waiter);
     loop.thread.nested_wait = outer;
+    loop.thread.postpones_until = outer_until;
     if (loop.coordinator() != nullptr) loop.coordinator()->end_nested_run();
     if (failure != XTC_OK) {
       status = waiter.conclude(wait);
@@ -183,9 +186,13 @@ void run_nested_step(Loop& loop, Task& step) {
   };
   if (loop.thread.nested_wait->is_for(step)) return run(&step);
   if (call_on_carrier(loop, run, &step)) return;
-  // With no memory for a carrier, it borrows this stack while that is shallow, and otherwise waits
-  // for the runs above it to end.
-  loop.thread.nested_runs < nested_runs_per_stack ? run(&step) : loop.ready.rotate(step);
+  // With no memory for a carrier, it waits for this run to end: on this stack it could bury the
+  // task beneath it. But the run may in turn be waiting for it, so in the end it takes that risk.
+  ThreadState& thread = loop.thread;
+  if (thread.postpones_until == never) thread.postpones_until = now() + longest_postponement;
+  const bool borrows_stack =
+      thread.nested_runs < nested_runs_per_stack && now() >= thread.postpones_until;
+  borrows_stack ? run(&step) : loop.ready.rotate(step);
 }
 
 bool call_on_carrier(Loop& loop, void (*body)(void*), void* argument) {

@@ -15,7 +15,7 @@ inline void* allocate_block(std::size_t size, std::size_t alignment) {
   void* block = alignment > block_alignment
                     ? ::operator new(size, std::align_val_t{alignment}, std::nothrow)
                     : xtc_block_alloc(size);
-  if (block == nullptr) throw Error(XTC_E_NOMEM);
+  if (block == nullptr) throw_out_of_memory();
   return block;
 }
 

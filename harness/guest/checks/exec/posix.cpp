@@ -161,6 +161,25 @@ CHECK("exec/out-of-memory",
   REQUIRE_EQ(ran.load(), accepted);
 }
 
+// While it lives, no allocation or mapping succeeds.
+class NoMemory {
+ public:
+  NoMemory() {
+    limit_address_space(0);
+    for (std::size_t size = 4096; size >= 16; size -= 16) {
+      while (void* block = std::malloc(size)) blocks_ = new (block) void*(blocks_);
+    }
+  }
+  NoMemory(const NoMemory&) = delete;
+  NoMemory& operator=(const NoMemory&) = delete;
+  ~NoMemory() {
+    while (blocks_ != nullptr) std::free(std::exchange(blocks_, *static_cast<void**>(blocks_)));
+  }
+
+ private:
+  void* blocks_ = nullptr;
+};
+
 // Its clean-up waits, so that many are in mid-unwind at once.
 void sleep_and_linger(int& started, int& ended) {
   ++started;
@@ -183,7 +202,6 @@ CHECK("exec/cancels-without-memory",
       .native_only = true) {
   if (sanitized) skip("a sanitizer needs address space of its own");
   constexpr int each = 700;
-  static void* volatile hoard = nullptr;
   int started = 0, ended = 0;
   in_fiber([&] {
     TaskGroup all;
@@ -192,19 +210,45 @@ CHECK("exec/cancels-without-memory",
       all.spawn([&] { sleep_and_linger(started, ended); });
     }
     while (started < 2 * each) yield();
-    limit_address_space(0);
-    for (std::size_t size = 4096; size >= 16; size -= 16) {
-      while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
-    }
+    const NoMemory no_memory;
     all.cancel();
     all.wait();
-    while (hoard != nullptr) {
-      void* const block = hoard;
-      hoard = *static_cast<void**>(block);
-      std::free(block);
-    }
   });
   REQUIRE_EQ(ended, 2 * each);
+}
+
+Stackless<> own_child(Mutex& mutex, bool holds_it) {
+  const auto lock =
+      holds_it ? std::unique_lock(mutex, std::try_to_lock) : std::unique_lock<Mutex>();
+  Task<> child = spawn([&] {
+    const OnExit guard{[&] {
+      const CancelHold hold;
+      holds_it ? sleep_for(1ms) : (mutex.lock(), mutex.unlock());
+    }};
+    park();
+  });
+  co_await child;
+}
+
+Stackless<> wait_for_waker() { co_await co::park(); }
+
+CHECK("exec/stackless-without-memory",
+      "With no memory left, stackless fibers fail or end in turn, and none buries another",
+      .native_only = true) {
+  if (sanitized) skip("a sanitizer needs address space of its own");
+  Mutex mutex;
+  in_fiber([&] {
+    const Task<> owners[] = {spawn(own_child(mutex, true)), spawn(own_child(mutex, false))};
+    let_others_run();
+    std::vector<Task<>> refused(3000);
+    for (Task<>& task : refused) task = spawn(wait_for_waker());
+    const NoMemory no_memory;
+    refused.back().wait();
+    for (const Task<>& owner : owners) owner.cancel();
+    for (const Task<>& owner : owners) owner.wait();
+    REQUIRE_EQ(error_of([&] { refused.back().get(); }), XTC_E_NOMEM);
+    for (Task<>& task : refused) task.cancel(), error_of([&] { task.get(); });
+  });
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ CHECK("exec/signals-blocked", "As on POSIX") { skip_posix_check(); }
 CHECK("exec/usable-cores", "As on POSIX") { skip_posix_check(); }
 CHECK("exec/no-trace", "As on POSIX") { skip_posix_check(); }
 CHECK("exec/cancels-without-memory", "As on POSIX", .native_only = true) { skip_posix_check(); }
+CHECK("exec/stackless-without-memory", "As on POSIX", .native_only = true) { skip_posix_check(); }
 CHECK("exec/out-of-memory", "As on POSIX", .native_only = true) { skip_posix_check(); }
 
 }  // namespace
