@@ -101,9 +101,14 @@ class HandlePool {
     return reserve() ? &create_reserved(owner, handle) : nullptr;
   }
 
+  // How many objects and reservations it has room for: now, and once it has grown.
+  bool is_full() const { return demand_.now() == capacity_; }
+  std::size_t capacity() const { return capacity_; }
+  std::size_t next_capacity() const { return capacity_ + chunk_size; }
+
   // `create` in two steps, of which only the first can fail.
   [[gnu::always_inline]] bool reserve() {
-    if (demand_.now() == capacity_) [[unlikely]] {
+    if (is_full()) [[unlikely]] {
       if (!grow()) return false;
     }
     demand_.rise();

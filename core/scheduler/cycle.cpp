@@ -30,7 +30,8 @@ std::size_t surplus(const Loop& loop) {
 void shrink(Loop& loop, std::size_t most_spare) {
   loop.pools.storage.shrink(most_spare);
   loop.timers.callbacks.shrink(most_spare);
-  loop.timers.queue.shrink(loop.counts.live() + 2 * surplus(loop));
+  loop.timers.queue.shrink(loop.pools.storage.tasks().capacity() +
+                           loop.timers.callbacks.capacity());
 }
 
 void shrink_when_due(Loop& loop) {

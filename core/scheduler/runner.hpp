@@ -21,8 +21,9 @@ class Runner {
   // One thread at a time claims a runner, runs it, and tells those that waited for it how that
   // went. False if another has it, or if it may not run on this thread.
   bool claim();
-  bool claim_for_closing();
   void unclaim(int status);
+  // This takes it over from a thread that runs it only while it waits for a task.
+  bool claim_for_closing();
 
   // All three: xtc_loop_run and xtc_exec_run.
   int run_to_the_end();

@@ -89,7 +89,9 @@ inline void free_child(Loop& loop, Child& child) {
 }
 
 [[gnu::always_inline]] inline bool reserve_follower(Loop& loop, StackPool& stacks) {
-  if (is_at_fiber_limit(loop) || !loop.pools.storage.reserve_fiber(stacks)) return false;
+  if (is_at_fiber_limit(loop) || !reserve_timer_for_task(loop) ||
+      !loop.pools.storage.reserve_fiber(stacks))
+    return false;
   loop.counts.add(true, 1);
   return true;
 }

@@ -125,7 +125,7 @@ void Executor::end_nested_run() {
     --current_worker().nested_runs;
   }
   const std::lock_guard lock(mutex_);
-  --nested_runs_;
+  if (--nested_runs_ == 0 && is_run_ending_) pause_loops();
 }
 
 int Executor::carry_out(Order order, Deadline until) {
@@ -137,6 +137,7 @@ int Executor::carry_out(Order order, Deadline until) {
     for (Worker& worker : workers_) worker.is_resting = true;
   }
   order_ = order;
+  is_run_ending_ = false;
   ++order_number_;
   working_ = size();
   failure_ = XTC_OK;
@@ -187,7 +188,8 @@ void Executor::work(std::size_t index) {
     workers_[index].admission.reset();
     lock.lock();
     if (status != XTC_OK) failure_ = status;
-    if (order == Order::run && nested_runs_ == 0) pause_loops();
+    is_run_ending_ = order == Order::run;
+    if (is_run_ending_ && nested_runs_ == 0) pause_loops();
     if (--working_ == 0) changed_.notify_all();
   }
 }

@@ -101,6 +101,7 @@ class Executor final : public xtc_exec, public Coordinator {
   std::size_t working_ = 0;
   std::size_t nested_runs_ = 0;
   bool must_stop_ = false;
+  bool is_run_ending_ = false;  // a worker has stopped, and the rest will once no run is nested
   int failure_ = XTC_OK;
   std::atomic<int> has_failed_awaits_{0};  // g++ 12 cannot exchange a byte on RISC-V
 };

@@ -56,17 +56,15 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
 
   // Waits as xtc_await does. Any number of fibers may.
   void wait() const {
-    if (done()) return;
-    const int code = xtc_await(handle_, nullptr);
-    if (!done()) [[unlikely]] {  // it is done if its loop has been freed meanwhile
-      fail_to_wait(code);
-    }
+    if (!done()) return await_end();
+    const CancelHold hold;
+    if (xtc_task_must_give_way() != 0) xtc_yield();
   }
 
   // Waits, then moves the value out or rethrows the exception. Error(XTC_E_ABORTED) if cancelled,
   // and Error(XTC_E_INVAL) if the value or exception has been taken already.
   T get() {
-    wait();
+    if (!done()) await_end();
     return outcome_->take();
   }
 
@@ -85,6 +83,12 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   xtc_task_t* native() const noexcept { return handle_; }
 
  private:
+  void await_end() const {
+    const int code = xtc_await(handle_, nullptr);
+    if (!done()) [[unlikely]] {  // it is done if its loop has been freed meanwhile
+      fail_to_wait(code);
+    }
+  }
   [[gnu::cold, gnu::noinline]] void fail_to_wait(int code) const {
     if (!outcome_) throw Error(XTC_E_INVAL, "the Task is empty: moved from, or detached");
     if (code == XTC_E_DEADLK) throw DeadlockError(nullptr, handle_);

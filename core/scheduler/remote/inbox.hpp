@@ -84,6 +84,8 @@ class Inbox {  // NOLINT(clang-analyzer-optin.performance.Padding): the signals 
   Runner* runner = nullptr;
   bool is_claimed = false;
   bool runs_for_others = false;
+  bool is_close_pending = false;          // so no waiting thread may claim it
+  const void* awaiting_thread = nullptr;  // which has claimed it only for a wait of its own
   List<ThreadParker> waiting_threads;
 
  private:

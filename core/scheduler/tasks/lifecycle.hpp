@@ -30,12 +30,20 @@ inline bool is_at_fiber_limit(const Loop& loop) {
   return limit != SIZE_MAX && loop.inbox().new_fibers + loop.counts.fibers >= limit;
 }
 
+// Each task of the loop's own storage has room for a timer, so that its timeouts need no memory.
+[[gnu::always_inline]] inline bool reserve_timer_for_task(Loop& loop) {
+  const TaskPool& tasks = loop.pools.storage.tasks();
+  return __builtin_expect(!tasks.is_full(), true) ||
+         loop.timers.queue.reserve(tasks.next_capacity() + loop.timers.callbacks.capacity());
+}
+
 // As the loop's owner. The task is counted, and the caller queues it.
 [[gnu::always_inline]] inline int create_task(Loop& loop, const SpawnArgs& args, Task*& out,
                                               Handle& handle) {
   if (loop.is_closing()) return XTC_E_ABORTED;
   const bool is_fiber = args.fiber_function != nullptr;
   if (is_fiber && is_at_fiber_limit(loop)) return XTC_E_NOMEM;
+  if (!reserve_timer_for_task(loop)) return XTC_E_NOMEM;
   out = loop.pools.storage.create(args, loop.inbox(), handle);
   if (out == nullptr) return XTC_E_NOMEM;
   loop.counts.add(is_fiber, 1);

@@ -51,6 +51,12 @@ void fire(Loop& loop, Callback& callback) {
 int set_timer(Loop& loop, Deadline deadline, void (*function)(void*), void* user,
               xtc_timer_t** out) {
   if (loop.is_closing()) return XTC_E_ABORTED;
+  // It must not take the room of a task's timer.
+  const CallbackPool& pool = loop.timers.callbacks;
+  if (pool.is_full() &&
+      !loop.timers.queue.reserve(pool.next_capacity() + loop.pools.storage.tasks().capacity())) {
+    return XTC_E_NOMEM;
+  }
   Callback* callback = loop.timers.callbacks.create(loop.inbox());
   if (callback == nullptr) return XTC_E_NOMEM;
   if (!loop.timers.queue.add(*callback, deadline)) {

@@ -27,7 +27,11 @@ class TimerQueue {
  public:
   bool empty() const { return size_ == 0; }
 
-  // False if memory has run out.
+  // These two are false if memory has run out.
+  [[nodiscard]] bool reserve(std::size_t timers) {
+    return timers <= capacity_ ||
+           resize(std::max(2 * capacity_, static_cast<std::uint32_t>(timers)));
+  }
   [[nodiscard]] bool add(TimerNode& node, Deadline deadline) {
     assert(!node.timer_is_set());
     if (size_ == capacity_ && !resize(std::max(2 * capacity_, least_capacity))) return false;

@@ -90,11 +90,12 @@ int ThreadParker::run_or_await_runner(const Waiter& waiter, Deadline deadline) {
   std::unique_lock lock(*root_);
   // Tasks end before their runner is freed, so otherwise the inbox is still the same one's.
   if (waiter.winner() != nullptr || root_->runner == nullptr) return XTC_OK;
-  if (!root_->is_claimed) {
+  if (!root_->is_claimed && !root_->is_close_pending) {
     Runner& runner = *root_->runner;
     const bool is_foreign = !runner.may_run_here();
     if (is_foreign && !cleans_up_anywhere_) return XTC_E_INVAL;
     root_->is_claimed = true;
+    root_->awaiting_thread = &running_loop;
     lock.unlock();
     return run(runner, waiter, {deadline, is_foreign});
   }
@@ -118,7 +119,7 @@ int ThreadParker::run(Runner& claimed, const Waiter& waiter, const RunLimits& li
          !limits.only_cancelled) {
     {
       const std::lock_guard lock(*root_);
-      root_->runs_for_others = !root_->waiting_threads.empty();
+      root_->runs_for_others = !root_->waiting_threads.empty() && !root_->is_close_pending;
       if (!root_->runs_for_others) break;
     }
     status = claimed.run({});

@@ -1,5 +1,6 @@
 // Cancels, wakes, closes, destructors and awaits that come from other threads.
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "harness/guest/checks/cxx/support.hpp"
@@ -130,6 +131,64 @@ CHECK("loop/drops-race-fini",
     if (round % 2 == 0) wait_for(is_ready);
     loop.reset();
   }
+}
+
+CHECK("loop/fini-takes-over",
+      "A loop that another thread runs for a Task's clean-up can be freed") {
+  std::optional<Loop> loop(std::in_place);
+  std::atomic<bool> is_cleaning_up{false};
+  Semaphore bystander_has_ended(0);
+  const Task<> bystander = loop->spawn([&] {
+    const OnExit guard{[&] { bystander_has_ended.release(); }};
+    park();
+  });
+  Task<> dropped = loop->spawn([&] {
+    const OnExit guard{[&] {
+      is_cleaning_up = true;
+      bystander_has_ended.acquire();
+    }};
+    park();
+  });
+  loop->spawn(let_others_run).get();
+  const Thread dropper([&] { dropped = {}; });
+  wait_for(is_cleaning_up);
+  loop.reset();
+  REQUIRE(bystander.done());
+}
+
+// Its child's clean-up lasts for as long as `linger` takes.
+Stackless<> drop_lingering_child(std::function<void()> linger) {
+  const Task<> child = spawn([&] {
+    const OnExit guard{[&] { linger(); }};
+    park();
+  });
+  co_await co::yield();
+}
+
+CHECK("exec/await-ends-between-drops",
+      "An await returns although the loops take turns at dropping Tasks from within") {
+  const Executor executor(2);
+  Semaphore first_may_end(0);
+  std::atomic<bool> first_is_nested{false};
+  const Task<> idle = executor.spawn([] { park(); });
+  const Task<> first = executor.loop(0).spawn(drop_lingering_child([&] {
+    first_is_nested = true;
+    first_may_end.acquire();
+  }));
+  // The run is told to end during the first drop, and the second outlasts that one.
+  const Task<> second = executor.loop(1).spawn([&] {
+    while (!first_is_nested) sleep_for(100us);
+    sleep_for(10ms);
+    spawn(drop_lingering_child([&] {
+      first_may_end.release();
+      sleep_for(10ms);
+    })).wait();
+  });
+  executor.loop(1)
+      .spawn([&] {
+        while (!first_is_nested) sleep_for(100us);
+      })
+      .get();
 }
 
 CHECK("loop/many-threads-await",

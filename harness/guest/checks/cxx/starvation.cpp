@@ -31,6 +31,7 @@ CHECK("fiber/ready-waits-give-way", "A fiber whose wait is always ready starves 
       {"receive", [](AlwaysReady&) { send(self(), 1), receive(); }},
       {"park", [](AlwaysReady&) { Waker::current().wake(), park(); }},
       {"await", [](AlwaysReady& ready) { xtc_await(ready.ended.native(), nullptr); }},
+      {"Task::wait", [](AlwaysReady& ready) { ready.ended.wait(); }},
       {"lock", [](AlwaysReady& ready) { ready.mutex.lock(), ready.mutex.unlock(); }},
       {"acquire", [](AlwaysReady& ready) { ready.permits.acquire(); }},
       {"channel", [](AlwaysReady& ready) { ready.channel.send(1), ready.channel.receive(); }},

@@ -230,20 +230,26 @@ Stackless<> own_child(Mutex& mutex, bool holds_it) {
   co_await child;
 }
 
-Stackless<> wait_for_waker() { co_await co::park(); }
+Stackless<> nap_and_park(int& naps) {
+  co_await co::sleep_for(100us);
+  ++naps;
+  co_await co::park();
+}
 
 CHECK("exec/stackless-without-memory",
       "With no memory left, stackless fibers fail or end in turn, and none buries another",
       .native_only = true) {
   if (sanitized) skip("a sanitizer needs address space of its own");
   Mutex mutex;
+  int naps = 0;
   in_fiber([&] {
     const Task<> owners[] = {spawn(own_child(mutex, true)), spawn(own_child(mutex, false))};
     let_others_run();
     std::vector<Task<>> refused(3000);
-    for (Task<>& task : refused) task = spawn(wait_for_waker());
+    for (Task<>& task : refused) task = spawn(nap_and_park(naps));
     const NoMemory no_memory;
     refused.back().wait();
+    REQUIRE_EQ(naps, 3000);
     for (const Task<>& owner : owners) owner.cancel();
     for (const Task<>& owner : owners) owner.wait();
     REQUIRE_EQ(error_of([&] { refused.back().get(); }), XTC_E_NOMEM);
