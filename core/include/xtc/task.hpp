@@ -57,7 +57,6 @@ class [[nodiscard("dropping a Task cancels it; keep it or detach() it")]] Task {
   // Waits as xtc_await does. Any number of fibers may.
   void wait() const {
     if (!done()) return await_end();
-    const CancelHold hold;
     if (xtc_task_must_give_way() != 0) xtc_yield();
   }
 
