@@ -25,7 +25,7 @@ void on_signal(int number) {
 
 // Threads have no masks.
 void Admission::follow_changes() {}
-Admission::~Admission() = default;
+Admission::~Admission() { update(); }
 
 bool can_be_caught(int number) {
   return number == SIGINT || number == SIGTERM || number == SIGBREAK;

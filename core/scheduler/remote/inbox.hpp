@@ -24,7 +24,7 @@ class WakeList;
 
 // Work that has a node of its own. Its sender may take it back, with the inbox locked.
 struct RemoteCall : List<RemoteCall>::Node {
-  void (*run)(RemoteCall& call, WakeList& wakes);  // set when it is posted
+  void (*run)(RemoteCall& call, WakeList& wakes) = nullptr;
 };
 
 // Work that has none: a hint that a flag has been set on a task, a timer or a descriptor. If there
