@@ -76,15 +76,11 @@ template <class S>
   return true;
 }
 
-// The loop again, after a switch. A copy kept on the fiber's stack or in a saved register would
-// make each switch wait for the one before it.
-[[gnu::always_inline]] inline Loop& resumed_loop() { return *running_loop; }
-
 [[gnu::always_inline]] inline void switch_to(Loop& loop, Task& self, Task& next) {
   const int error_number = *loop.thread.error_number;
   swap_out(self, context_of(next));
   // Without the test, each switch's errno would wait for the one before it.
-  int& current = *resumed_loop().thread.error_number;
+  int& current = *resumed_loop(loop).thread.error_number;
   if (current != error_number) [[unlikely]] {
     current = error_number;
   }
@@ -263,7 +259,7 @@ using namespace xtc::core;
   loop.current = &next;
   waiting_call(loop, [&]() __attribute__((always_inline)) {
     switch_to(loop, *self, next);
-    check_interrupt(*resumed_loop().current);
+    check_interrupt(*resumed_loop(loop).current);
     return XTC_OK;
   });
 }

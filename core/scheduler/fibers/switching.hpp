@@ -20,6 +20,17 @@ void reset_thread_state(Loop& loop);
 // Gives back `status`. As a tail call, it returns from the caller without the return predictor.
 int return_unpredicted(int status);
 
+// The loop again, after a switch. The clean-up of a fiber may be resumed on another thread, and a
+// compiler keeps the address of a thread-local variable across calls. On x86-64 it needs none, and
+// a copy kept on the fiber's stack or in a saved register would make each switch wait for the last.
+[[gnu::always_inline]] inline Loop& resumed_loop([[maybe_unused]] Loop& before) {
+#if defined(__x86_64__) && defined(__ELF__)
+  return *running_loop;
+#else
+  return before;
+#endif
+}
+
 // The whole body of a function that may suspend: `return waiting_call(loop, [&] { ... });`.
 //
 // After a switch, the processor expects a return to where the *previous* fiber made its call. If
@@ -29,7 +40,7 @@ template <class Wait>
 [[gnu::always_inline]] inline int waiting_call(Loop& loop, Wait wait) {
   loop.thread.latest_caller = __builtin_return_address(0);
   const int status = wait();
-  if (current_loop()->thread.latest_caller == __builtin_return_address(0)) [[likely]] {
+  if (resumed_loop(loop).thread.latest_caller == __builtin_return_address(0)) [[likely]] {
     return status;
   }
   return return_unpredicted(status);

@@ -89,11 +89,21 @@ struct CancelledFromReserve : Cancelled {
   ~CancelledFromReserve() { --thrown_from_reserve; }
 };
 
-void let_others_run(Task& self) {
+bool may_throw() { return thrown_from_reserve < most_from_reserve || has_memory(); }
+
+// Out of line, since the fiber may come back on another thread; see resumed_loop.
+[[gnu::noinline]] void prepare_to_unwind(Task& self) {
   Loop& loop = *current_loop();
-  loop.ready.rotate(self);
-  loop.turns.attend_at_next();
-  suspend(loop, self);
+  const auto let_others_run = [&] {
+    loop.ready.rotate(self);
+    loop.turns.attend_at_next();
+    suspend(loop, self);
+  };
+  // Code that swallows the exception and waits again would otherwise keep the thread for ever.
+  if (self.has_unwound) let_others_run();
+  // A forced unwind would end the whole fiber, so a timeout waits for its exception.
+  while (!self.cancel_requested && !may_throw()) let_others_run();
+  self.has_unwound = true;
 }
 
 std::terminate_handler earlier_terminate_handler = nullptr;
@@ -156,12 +166,7 @@ bool cancel_is_due(const Task& self) {
 }
 
 void unwind(Task* self) {
-  // Code that swallows the exception and waits again would otherwise keep the thread for ever.
-  if (self != nullptr && self->has_unwound) let_others_run(*self);
-  const auto may_throw = [] { return thrown_from_reserve < most_from_reserve || has_memory(); };
-  // A forced unwind would end the whole fiber, so a timeout waits for its exception.
-  while (self != nullptr && !self->cancel_requested && !may_throw()) let_others_run(*self);
-  if (self != nullptr) self->has_unwound = true;
+  if (self != nullptr) prepare_to_unwind(*self);
   xtc_deadline_t* expired =
       self != nullptr && cancel_is_due(*self) ? nullptr : expired_deadline(self);
   if (expired != nullptr) expired->has_interrupted = 1;

@@ -132,7 +132,19 @@ CHECK("io/signal-handlers",
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   kill(getpid(), SIGTERM);
   REQUIRE_EQ(wait_signal({SIGTERM}), SIGTERM);
-  // Or after restore_signals, a call that is under way would take it from the program's sigwait.
+#endif
+}
+
+// Or after restore_signals, a call that is under way would take it from the program's sigwait.
+CHECK("io/signal-stays-blocked", "A signal that the program blocks is blocked in blocking calls") {
+#ifdef _WIN32
+  skip("Windows has no signal masks");
+#else
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  catch_signals({SIGTERM});
   in_fiber([&] { blocking([&] { pthread_sigmask(SIG_BLOCK, nullptr, &blocked); }); });
   REQUIRE_EQ(sigismember(&blocked, SIGTERM), 1);
 #endif
