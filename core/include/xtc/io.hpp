@@ -195,7 +195,7 @@ class Socket {
 
   std::uint16_t port() const {
     std::uint16_t port = 0;
-    detail::check_socket(xtc_socket_port(handle_, &port));
+    detail::check(xtc_socket_port(handle_, &port), "the socket is closed, or has no port");
     return port;
   }
   Address address() const {

@@ -11,7 +11,7 @@ namespace xtc::core {
 inline constexpr int most_deadlocks = 64;
 int wait_for_children(Wait& wait, Inbox& root);
 
-// Has the turn of the step task at the front of the queue, in a nested run for `waiter`.
+// Has the turn of the step task at the front of the queue, in a nested run.
 void run_nested_step(Loop& loop, Task& step);
 
 // In a nested run, calls body(argument) where it can be suspended. False if there is no stack.
